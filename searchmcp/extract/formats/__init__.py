@@ -1,0 +1,1 @@
+"""One module a format family. Each has `read(source)`; none knows of the driver."""

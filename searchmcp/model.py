@@ -1,0 +1,67 @@
+"""The types that pass between reading, storing and searching."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+# In the order of the FTS5 table's columns. `properties` holds those without a field of their own.
+FIELDS = ("content", "filename", "title", "author", "subject", "from", "to", "properties")
+CONTENT, FILENAME = 0, 1
+
+
+class Status(StrEnum):
+    """How much of a document the index holds. The values are the keys of `coverage`."""
+
+    INDEXED = "indexed"
+    PARTLY_READ = "partlyRead"
+    PAGES_WITHOUT_TEXT = "pagesWithoutText"
+    UNREADABLE = "unreadable"
+    UNSUPPORTED = "unsupported"
+    PENDING = "pending"
+    OFFLINE = "offline"
+    # An archive or mailbox that was read whole: findable by name, while its members are what counts.
+    CONTAINER = "container"
+
+
+class Block(NamedTuple):
+    """A run of a document's text that has one location.
+
+    Blocks are stored in order, and a phrase or a sentence may run on from one into the next. A blank
+    line ends a sentence, so readers that know their paragraphs end each with one.
+    """
+
+    text: str
+    # The citation, as shown: "p. 4", "slide 3, notes", "sheet Costs", "§2.1", or a heading.
+    place: str = ""
+    # The page or slide, from 1, by which `read_document` finds this block.
+    page: int | None = None
+    # The number of the first line of `text`. If set, a citation adds "line 12" or "row 12".
+    line: int | None = None
+    unit: Literal["line", "row"] = "line"
+    # Outside the flow (a running header, a footnote, a comment): stored after the rest, so that it
+    # never parts a phrase.
+    aside: bool = False
+    ocr: bool = False
+
+
+@dataclass(slots=True)
+class Part:
+    """One document read from a file: the file itself, or a member at any depth."""
+
+    # "" for the file itself; else the way in, "inner.zip/lease.pdf". Unique within the file.
+    inner_path: str = ""
+    # A member's own name and its type, the lower-case extension that `fileType` filters on.
+    name: str = ""
+    type: str = ""
+    size: int = 0
+    status: Status = Status.INDEXED
+    reason: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    # Keyed by the names in FIELDS from `title` on.
+    properties: dict[str, str] = field(default_factory=dict)
+    # Seconds since the epoch, where the document or its container records them.
+    created: float | None = None
+    modified: float | None = None
+    pages_without_text: int = 0
+    # Names, in the reader table, of the readers that made this part.
+    readers: tuple[str, ...] = ()
