@@ -1,0 +1,108 @@
+"""What an office document carries besides its text: other documents, and pasted scans."""
+
+import io
+import posixpath
+import struct
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from searchmcp.extract.formats.package import MEGABYTE, OLE_SIGNATURE, Package, guarded
+from searchmcp.extract.items import Item, Member, Problem, Scan
+from searchmcp.model import Block
+
+MAX_OBJECT_BYTES = 128 * MEGABYTE
+# A page number, a caption or a stamp may be typed beside a scan.
+NEXT_TO_NO_TEXT = 200
+# Smaller pictures are logos and photographs; a page at 72 dpi is 595 by 842.
+MIN_SCAN_SIDE, MIN_SCAN_PIXELS = 300, 450_000
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp")
+# By the stream that marks it: the type of an OLE object that is a document as it stands.
+_WHOLE_OBJECTS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
+
+
+def embedded_documents(package: Package, parts: Iterable[str]) -> Iterator[Item]:
+    """The documents that these parts embed. A chart's workbook is not among them."""
+    kinds = ("package", "oleObject", "aFChunk", "afChunk")
+    for name in dict.fromkeys(name for part in parts for name in package.linked(part, *kinds)):
+        if name.lower().endswith(".bin"):
+            yield from guarded("an embedded object", packaged_object(package, name))
+        else:
+            yield package.member(name)
+
+
+def packaged_object(package: Package, part: str) -> Iterator[Item]:
+    stem = posixpath.splitext(posixpath.basename(part))[0]
+    yield from ole_object(stem, package.read(part, MAX_OBJECT_BYTES))
+
+
+def ole_object(stem: str, data: bytes) -> Iterator[Item]:
+    """The document inside an OLE object. Equations, controls and pictures hold none."""
+    if not data.startswith(OLE_SIGNATURE):
+        return
+    import olefile  # type: ignore[import-untyped]
+
+    try:
+        with olefile.OleFileIO(io.BytesIO(data)) as ole:
+            kind = next((kind for stream, kind in _WHOLE_OBJECTS.items() if ole.exists(stream)), None)
+            if kind:
+                yield member(f"{stem}.{kind}", data)
+            elif ole.exists("\x01Ole10Native"):
+                yield from packaged_file(ole.openstream("\x01Ole10Native").read())
+            for stream in filter(ole.exists, ("Package", "CONTENTS", "package_stream")):
+                yield from wrapped_document(stem, ole.openstream(stream).read())
+    except (OSError, ValueError, struct.error):
+        yield Problem("an embedded object is damaged")
+
+
+def wrapped_document(stem: str, data: bytes) -> Iterator[Item]:
+    if data.startswith(b"%PDF"):
+        yield member(f"{stem}.pdf", data)
+    elif data.startswith(b"PK"):
+        yield member(f"{stem}.zip", data)
+
+
+def packaged_file(data: bytes) -> Iterator[Item]:
+    """A file dropped into a document: its label, two paths and its bytes, as Windows Packager lays them."""
+    if data[4:6] != b"\x02\x00":
+        return
+    label, path, rest = data[6:].split(b"\0", 2)
+    embedded, length = struct.unpack_from("<2xHI", rest)
+    if embedded == 3:
+        (size,) = struct.unpack_from("<I", rest, 8 + length)
+        name = (path or label).decode("cp1252", "replace").rpartition("\\")[2]
+        yield member(name, rest[12 + length : 12 + length + size])
+
+
+def member(name: str, data: bytes) -> Member:
+    return Member(name, partial(io.BytesIO, data), len(data))
+
+
+def has_next_to_no_text(items: Iterable[Item]) -> bool:
+    flow = (item for item in items if isinstance(item, Block) and not item.aside)
+    return sum(len(block.text) for block in flow) < NEXT_TO_NO_TEXT
+
+
+def packaged_scans(
+    package: Package, parts: Iterable[str], place: str = "", page: int | None = None
+) -> Iterator[Item]:
+    pictures = (package.read(part, MAX_OBJECT_BYTES) for part in parts if part.lower().endswith(_PICTURES))
+    return guarded("a picture", scans(pictures, place, page))
+
+
+def scans(pictures: Iterable[bytes], place: str = "", page: int | None = None) -> Iterator[Item]:
+    """Those of the pictures that are large enough to be a page."""
+    for data in pictures:
+        if _is_page_sized(data):
+            yield Scan(partial(bytes, data), place, page)
+
+
+def _is_page_sized(data: bytes) -> bool:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")) as picture:
+            width, height = picture.size
+    except (OSError, Image.DecompressionBombError):
+        return False
+    return min(width, height) >= MIN_SCAN_SIDE and width * height >= MIN_SCAN_PIXELS
