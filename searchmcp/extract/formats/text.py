@@ -1,0 +1,55 @@
+"""Plain text: notes, logs and source code, cited by line."""
+
+import io
+from collections.abc import Iterator
+
+from searchmcp.errors import UnsupportedError
+from searchmcp.extract.decode import decode, encoding_of
+from searchmcp.extract.detect import HEAD_BYTES, is_binary
+from searchmcp.extract.source import Source
+from searchmcp.model import Block
+
+_CHUNK = 1 << 20
+
+
+def read(source: Source) -> Iterator[Block]:
+    """The text in blocks of whole lines. The readers of Markdown, CSV and JSON start from these."""
+    line = 1
+    previous = ""
+    for text in (decode(source.read()),) if source.size <= _CHUNK else _chunks(source):
+        if "\0" in text or "\x01" in text:
+            if not previous and is_binary(text):
+                raise UnsupportedError("binary data, not text")
+            text = text.replace("\0", " ")
+        line += previous.count("\n")
+        previous = text
+        yield Block(text, "", None, line)
+
+
+def _chunks(source: Source) -> Iterator[str]:
+    head = source.read(HEAD_BYTES)
+    encoding = encoding_of(head)
+    with source.open() as stream:
+        if encoding.replace("_", "-").startswith(("utf-16", "utf-32")):
+            wide = io.TextIOWrapper(stream, encoding, "replace")
+            while text := wide.read(_CHUNK):
+                yield (text + wide.readline(_CHUNK)).removeprefix("\ufeff")
+            return
+        # Each chunk is decoded by itself: a log may be ASCII for megabytes before its first accent.
+        rest = b""
+        while more := stream.read(_CHUNK):
+            data = rest + more
+            cut = _last_break(data)
+            rest = data[cut:]
+            yield decode(data[:cut])
+        yield decode(rest)
+
+
+def _last_break(data: bytes) -> int:
+    """Where to cut so that no line, or failing that no word or character, is parted."""
+    for separator in (b"\n", b"\r", b" ", b","):
+        # Short of the end, where a carriage return may have its line feed still to come.
+        if cut := data.rfind(separator, 0, -1) + 1:
+            return cut
+    starts = (at for at in range(len(data) - 1, max(len(data) - 5, 0), -1) if data[at] & 0xC0 != 0x80)
+    return next(starts, len(data))

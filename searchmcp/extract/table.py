@@ -1,0 +1,152 @@
+"""Which reader takes which file. A new format is one module under `formats/` and one row here.
+
+A *type* is a format's usual extension: `jpg` for both `.jpg` and `.jpeg`, `txt` for all plain text.
+"""
+
+from typing import NamedTuple
+
+
+class Reader(NamedTuple):
+    # Also the name of its module.
+    name: str
+    # Raised when the reader finds more than it did, so that indexes read its files again.
+    version: int
+    # Types, apart by spaces. Other extensions of a type follow it after slashes.
+    types: str
+    # The modules that it cannot work without, apart by spaces.
+    libraries: str = ""
+    # Its members are the documents, and it has no text of its own.
+    container: bool = False
+    # It never loads the whole file, so no size is too large.
+    streams: bool = False
+
+
+_PLAIN_TEXT = (
+    "txt/text/log/rst/adoc/asciidoc/org/tex/bib/srt/vtt/ics/vcf/nfo/diff/patch/yaml/yml/toml/ini/cfg/conf/"
+    "properties/sql/py/pyi/js/mjs/jsx/ts/tsx/vue/css/scss/java/kt/scala/groovy/gradle/c/h/cc/cpp/cxx/hpp/cs/"
+    "vb/bas/go/rs/swift/m/rb/php/pl/pm/lua/r/jl/dart/hs/pas/f90/asm/sh/bash/zsh/bat/cmd/ps1"
+)
+_PICTURES = "jpg/jpeg/jpe/jfif png tif/tiff bmp/dib gif webp avif jp2/j2k/jpx/jpf psd pnm/pbm/pgm/ppm emf wmf"
+_MEDIA = "mp3 wav flac ogg/oga/opus m4a/m4b aiff/aif wma mp4/m4v/3gp mov/qt avi flv asf/wmv mkv/webm mpg/mpeg"
+
+READERS = (
+    Reader("text", 1, _PLAIN_TEXT, "charset_normalizer", streams=True),
+    Reader("markdown", 1, "md/markdown", "charset_normalizer", streams=True),
+    Reader("delimited", 1, "csv/tsv/tab", "charset_normalizer", streams=True),
+    Reader("json_text", 1, "json/jsonl/ndjson/ipynb", "charset_normalizer", streams=True),
+    Reader("pdf", 1, "pdf", "pymupdf"),
+    Reader("image", 1, _PICTURES, "PIL"),
+    Reader("docx", 1, "docx docm dotx dotm", "docx2python office_oxide"),
+    Reader("legacy_word", 1, "doc/dot", "office_oxide olefile"),
+    Reader("spreadsheet", 1, "xls/xlt/xla xlsx xlsm xlsb xltx xltm xlam", "office_oxide python_calamine"),
+    Reader("slides", 1, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide"),
+    Reader("odf", 1, "odt ott ods ots odp otp odg", "lxml"),
+    Reader("visio", 1, "vsdx/vsdm", "lxml"),
+    Reader("rtf", 1, "rtf"),
+    Reader("onenote", 1, "one"),
+    Reader("ole_properties", 1, "vsd/vss/vst mpp", "olefile"),
+    Reader("html", 1, "html/htm/xhtml/shtml", "selectolax"),
+    Reader("mhtml", 1, "mhtml/mht", "selectolax"),
+    Reader("epub", 1, "epub", "selectolax lxml"),
+    Reader("xml", 1, "xml/xsd/xsl/xslt/rss/atom/kml/gpx/svg fb2", "lxml"),
+    Reader("chm", 1, "chm", "pylibmspack"),
+    Reader("djvu", 1, "djvu/djv", "djvu_rs"),
+    Reader("eml", 1, "eml emlx"),
+    Reader("msg", 1, "msg/oft", "olefile"),
+    Reader("mbox", 1, "mbox/mbx", container=True, streams=True),
+    Reader("pst", 1, "pst/ost", "pypff", container=True, streams=True),
+    Reader("zip_archive", 1, "zip", container=True, streams=True),
+    Reader("tar_archive", 1, "tar", container=True, streams=True),
+    Reader("seven_zip", 1, "7z", "py7zr", container=True, streams=True),
+    Reader("compressed", 1, "gz/gzip bz2 xz", streams=True),
+    Reader("media", 1, _MEDIA, "tinytag pymediainfo", streams=True),
+    Reader("dicom", 1, "dcm/dicom", "pydicom", streams=True),
+    Reader("torrent", 1, "torrent"),
+)
+
+# Names in `Part.readers` that have no row. UNSUPPORTED's version is raised whenever a format is added.
+UNSUPPORTED, OCR = "unsupported", "ocr"
+_OTHER_VERSIONS = {UNSUPPORTED: 1, OCR: 1}
+
+# Never opened: programs, disk images, fonts, databases, and formats that have no reader.
+_BINARIES = (
+    "exe dll so dylib o a lib class jar war pyc pyd wasm msi apk deb rpm pkg iso dmg img vmdk vdi vhd vhdx "
+    "qcow2 ttf otf woff woff2 ico icns sqlite sqlite3 mdb accdb parquet npy npz pkl onnx safetensors gguf "
+    "rar cab zst heic heif cr2 cr3 nef arw dng pages numbers xps oxps wpd pub indd dwg mobi azw3"
+)
+UNOPENED = frozenset(_BINARIES.split())
+_COMPRESSED_TARS = {"tgz": "gz", "tbz": "bz2", "tbz2": "bz2", "txz": "xz"}
+_COMPRESSIONS = {"gz": "gzip", "bz2": "bzip2", "xz": "xz"}
+
+READER_OF = {group.split("/")[0]: reader for reader in READERS for group in reader.types.split()}
+_TYPE_OF = {
+    extension: group.split("/")[0]
+    for reader in READERS
+    for group in reader.types.split()
+    for extension in group.split("/")
+} | _COMPRESSED_TARS
+
+
+def extension_of(name: str) -> str:
+    _, dot, extension = name.rpartition(".")
+    return extension.lower() if dot and extension.isalnum() else ""
+
+
+def named_type(name: str) -> str:
+    """The type that a name claims: one in READER_OF or UNOPENED, or "" for an unknown extension."""
+    extension = extension_of(name)
+    return _TYPE_OF.get(extension) or (extension if extension in UNOPENED else "")
+
+
+def unpacked_name(name: str) -> str:
+    """The name of what a gzip, bzip2 or xz file holds."""
+    if named_type(name) not in _COMPRESSIONS:
+        return name
+    stem = name.rpartition(".")[0]
+    return f"{stem}.tar" if extension_of(name) in _COMPRESSED_TARS else stem
+
+
+def reading_key(name: str) -> str:
+    """The same for two names exactly when the same bytes would be read the same way."""
+    kind = named_type(name)
+    if kind in _COMPRESSIONS:
+        return f"{_COMPRESSIONS[kind]}+{reading_key(unpacked_name(name))}"
+    return "text" if kind == "txt" else kind or "unknown"
+
+
+def extensions() -> list[str]:
+    return sorted(_TYPE_OF)
+
+
+def needs_whole_file(name: str) -> bool:
+    """False where at most the file's properties are read, however large it is."""
+    kind = named_type(name)
+    return not (kind in UNOPENED or (kind and READER_OF[kind].name == "media"))
+
+
+def ocr_priority(name: str) -> int:
+    """Lower goes first: likely scans, then what may hold scans, then screenshots, then photos."""
+    kind = named_type(name)
+    if kind in ("pdf", "tif", "djvu"):
+        return 0
+    if kind in READER_OF and READER_OF[kind].name == "image":
+        return 3 if kind in ("jpg", "webp", "avif") else 2
+    return 1
+
+
+def lacking_library(reader: Reader) -> str:
+    """The name in `Part.readers` for a file that its reader had no library for."""
+    return f"{reader.name}-library"
+
+
+def versions() -> dict[str, int]:
+    """The version of every name that can appear in `Part.readers`."""
+    from importlib.util import find_spec
+
+    libraries = {library for reader in READERS for library in reader.libraries.split()}
+    installed = {library for library in libraries if find_spec(library)}
+    found = dict(_OTHER_VERSIONS)
+    for reader in READERS:
+        found[reader.name] = reader.version
+        found[lacking_library(reader)] = 1 + len(installed.intersection(reader.libraries.split()))
+    return found

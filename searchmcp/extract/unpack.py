@@ -1,0 +1,70 @@
+"""Turns a member's stream into a `Source`, within the limits."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+
+from searchmcp.errors import TooLargeError
+from searchmcp.extract import limits
+from searchmcp.extract.items import Member
+from searchmcp.extract.source import Source
+
+
+@contextmanager
+def unpacked(member: Member, name: str, cores: int, budget: limits.Budget) -> Iterator[Source]:
+    """The member in memory when it is small, else in a temporary file that lasts as long as the block."""
+    _check_size(member.size or 0)
+    chunks = _chunks(member, budget)
+    held: list[bytes] = []
+    size = 0
+    with ExitStack() as stack:
+        for chunk in chunks:
+            held.append(chunk)
+            size += len(chunk)
+            if size > limits.MEMBER_BYTES_IN_MEMORY:
+                path = _spool(chain(held, chunks), stack)
+                source = Source(name, path, os.path.getsize(path), cores)
+                break
+        else:
+            source = Source(name, b"".join(held), size, cores)
+        held.clear()
+        yield source
+
+
+def _chunks(member: Member, budget: limits.Budget) -> Iterator[bytes]:
+    size = 0
+    with member.open() as stream:
+        while chunk := stream.read(limits.MB):
+            size += len(chunk)
+            _check_size(size)
+            budget.count_unpacked(len(chunk))
+            yield chunk
+
+
+def _check_size(size: int) -> None:
+    if size > limits.MEMBER_BYTES:
+        raise TooLargeError(f"over {limits.in_words(limits.MEMBER_BYTES)} when unpacked")
+
+
+def _spool(chunks: Iterator[bytes], stack: ExitStack) -> str:
+    import tempfile
+
+    folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="searchmcp-", ignore_cleanup_errors=True))
+    path = os.path.join(folder, "member")
+    with open(path, "wb") as copy:
+        copy.writelines(chunks)
+    return path
+
+
+def declared_size(source: Source) -> int:
+    """What a ZIP file, or a document built on one, says that it unpacks to. 0 for anything else."""
+    if source.read(2) != b"PK":
+        return 0
+    import zipfile
+
+    try:
+        with source.open() as stream, zipfile.ZipFile(stream) as archive:
+            return sum(entry.file_size for entry in archive.infolist())
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return 0
