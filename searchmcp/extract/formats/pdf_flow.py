@@ -1,0 +1,92 @@
+"""Undoes what line breaking did to a PDF's text: words broken by hyphens, and sentences cut by gaps."""
+
+import re
+from functools import cached_property
+
+_HYPHENS = "-\u2010\xad"
+# Each pattern starts with a fixed character, which lets the search skip ahead in C.
+_LINE_END_HYPHENS = {hyphen: re.compile(rf"{hyphen}(?<=\w.) ?\n\s*(?=\w)") for hyphen in _HYPHENS}
+# A soft hyphen inside a line is a hidden break, or a plain hyphen that the font calls soft.
+_LINE_END_HYPHENS["\xad"] = re.compile(r"\xad(?<=\w.)\s*(?=\w)")
+_LETTERS = re.compile(r"[^\W\d_]*")
+_LONGEST_WORD = 40
+_PREFIXES = frozenset(("non", "self", "cross", "anti", "quasi", "well", "half", "third"))
+# A gap after a long line that stops in mid-sentence is only wide line spacing.
+_FALSE_GAP = re.compile(r"\n\n(?:(?<=[^\n]{60}[\w,]\n\n)|(?<=[^\n]{60}[\w,] \n\n))")
+
+
+def without_false_gaps(body: str) -> str:
+    return _FALSE_GAP.sub("\n", body)
+
+
+def gather_broken_words(bodies: list[str]) -> None:
+    """Moves the end of a word that a page break cut up to its start."""
+    for index, body in enumerate(bodies[:-1]):
+        if len(body) > 1 and body[-1] in _HYPHENS and body[-2].isalpha() and bodies[index + 1][:1].islower():
+            end, *rest = bodies[index + 1].split(None, 1)
+            bodies[index], bodies[index + 1] = f"{body}\n{end}", "".join(rest)
+
+
+class Hyphens:
+    """Tells `termi-` / `nation` from `non-` / `compete` by how the same pages write them elsewhere."""
+
+    def __init__(self, bodies: list[str]) -> None:
+        self._bodies = bodies
+
+    def mended(self, body: str) -> tuple[str, list[str]]:
+        """The text with each broken word whole, and the other reading of those that stay in doubt."""
+        others: list[str] = []
+        for hyphen, pattern in _LINE_END_HYPHENS.items():
+            if hyphen in body:
+                body = pattern.sub(lambda match: self._joint(match, others), body)
+        return body, list(dict.fromkeys(others))
+
+    def _joint(self, match: re.Match[str], others: list[str]) -> str:
+        text, start = match.string, match.start()
+        first = _leading_letters(text[max(0, start - _LONGEST_WORD) : start][::-1])[::-1]
+        second = _leading_letters(text[match.end() : match.end() + _LONGEST_WORD])
+        if not first or not second:
+            return "-"
+        whole, compound = first + second, f"{first}-{second}"
+        seen_whole, seen_compound = self._is_word(whole), compound.lower() in self._text
+        if seen_whole != seen_compound:
+            return "" if seen_whole else "-"
+        keep = seen_compound or self._looks_compound(first, second)
+        others.append(whole if keep else compound)
+        return "-" if keep else ""
+
+    def _looks_compound(self, first: str, second: str) -> bool:
+        if first.lower() in _PREFIXES or len(first) == 1 or (second[0].isupper() and not first.isupper()):
+            return True
+        # Each half counts itself once, so a second time shows that it is a word of its own.
+        if self._count(second) > 1 and len(second) > 2 and self._count(first) > 1:
+            return True
+        return not self._hyphenates
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join(self._bodies).lower()
+
+    @cached_property
+    def _hyphenates(self) -> bool:
+        """Word processors break lines only at a compound's own hyphen, which is seldom."""
+        breaks = sum(self._text.count(hyphen + end) for hyphen in _HYPHENS for end in ("\n", " \n"))
+        return "\xad" in self._text or breaks * 40 > self._text.count("\n")
+
+    def _is_word(self, word: str) -> bool:
+        return self._count(word) > 0
+
+    def _count(self, word: str) -> int:
+        """How often the word stands alone, counted up to two."""
+        text, word = self._text, word.lower()
+        count, at = 0, text.find(word)
+        while at >= 0 and count < 2:
+            end = at + len(word)
+            count += not (text[at - 1 : at].isalpha() or text[end : end + 1].isalpha())
+            at = text.find(word, end)
+        return count
+
+
+def _leading_letters(text: str) -> str:
+    match = _LETTERS.match(text)
+    return match[0] if match else ""
