@@ -12,7 +12,7 @@ from searchmcp.extract.draft import Draft, timestamp
 from searchmcp.extract.items import Dates, Item, Member, Problem, Property
 from searchmcp.extract.scans import Scans
 from searchmcp.extract.source import Source
-from searchmcp.extract.unpack import declared_size, unpacked
+from searchmcp.extract.unpack import declared_size, decompressed, unpacked
 from searchmcp.model import Block, Part
 
 
@@ -103,10 +103,8 @@ class _Walk:
         """Reads what a gzip, bzip2 or xz stream holds as the document itself."""
         for item in items_of(source, kind):
             if isinstance(item, Member):
-                with unpacked(item, table.unpacked_name(source.name), source.cores, self._budget) as inner:
+                with decompressed(item, source, self._budget, draft.fail) as inner:
                     yield from self.read(inner, draft, depth + 1)
-            elif isinstance(item, Problem):
-                draft.add_problem(item.reason)
 
     def _gather(self, items: Iterator[Item], cores: int, draft: Draft, depth: int) -> Iterator[Part]:
         scans = None

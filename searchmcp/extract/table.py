@@ -26,7 +26,7 @@ _PLAIN_TEXT = (
     "properties/sql/py/pyi/js/mjs/jsx/ts/tsx/vue/css/scss/java/kt/scala/groovy/gradle/c/h/cc/cpp/cxx/hpp/cs/"
     "vb/bas/go/rs/swift/m/rb/php/pl/pm/lua/r/jl/dart/hs/pas/f90/asm/sh/bash/zsh/bat/cmd/ps1"
 )
-_PICTURES = "jpg/jpeg/jpe/jfif png tif/tiff bmp/dib gif webp avif jp2/j2k/jpx/jpf psd pnm/pbm/pgm/ppm emf wmf"
+_PICTURES = "jpg/jpeg/jpe/jfif png tif/tiff bmp/dib gif webp avif jp2/j2k/jpx/jpf psd pnm/pbm/pgm/ppm"
 _MEDIA = "mp3 wav flac ogg/oga/opus m4a/m4b aiff/aif wma mp4/m4v/3gp mov/qt avi flv asf/wmv mkv/webm mpg/mpeg"
 
 READERS = (
@@ -35,7 +35,8 @@ READERS = (
     Reader("delimited", 1, "csv/tsv/tab", "charset_normalizer", streams=True),
     Reader("json_text", 1, "json/jsonl/ndjson/ipynb", "charset_normalizer", streams=True),
     Reader("pdf", 1, "pdf", "pymupdf"),
-    Reader("image", 1, _PICTURES, "PIL"),
+    Reader("image", 1, _PICTURES, "PIL lxml"),
+    Reader("metafile", 1, "emf wmf", "PIL"),
     Reader("docx", 1, "docx docm dotx dotm", "docx2python office_oxide"),
     Reader("legacy_word", 1, "doc/dot", "office_oxide olefile"),
     Reader("spreadsheet", 1, "xls/xlt/xla xlsx xlsm xlsb xltx xltm xlam", "office_oxide python_calamine"),
@@ -75,6 +76,8 @@ _BINARIES = (
     "rar cab zst heic heif cr2 cr3 nef arw dng pages numbers xps oxps wpd pub indd dwg mobi azw3"
 )
 UNOPENED = frozenset(_BINARIES.split())
+# Readers that go through a file once from its start, and so can be fed while it is decompressed.
+SEQUENTIAL = frozenset(("text", "markdown", "delimited", "json_text", "mbox", "tar_archive"))
 _COMPRESSED_TARS = {"tgz": "gz", "tbz": "bz2", "tbz2": "bz2", "txz": "xz"}
 _COMPRESSIONS = {"gz": "gzip", "bz2": "bzip2", "xz": "xz"}
 

@@ -69,7 +69,8 @@ def _place(number: int, label: str) -> str:
 def _picture(document: pymupdf.Document, number: int) -> bytes:
     page = document[number - 1]
     zoom = min(_OCR_DOTS_PER_POINT, math.sqrt(_OCR_PIXELS / page.rect.get_area()))
-    picture: bytes = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), colorspace="gray").tobytes("pgm")
+    pixels = page.get_pixmap(matrix=pymupdf.Matrix(zoom, zoom), colorspace=pymupdf.csGRAY)
+    picture: bytes = pixels.tobytes("pgm")
     # Each scan is decoded once, so keeping it would only take memory.
     pymupdf.TOOLS.store_shrink(100)
     return picture

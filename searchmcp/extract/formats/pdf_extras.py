@@ -66,7 +66,7 @@ def page_attachments(document: pymupdf.Document, number: int) -> Iterator[Member
 
 def annotation_texts(page: Any, shown: str) -> list[str]:
     """The comments and form values of a page, less those that its text already shows."""
-    texts = []
+    texts: list[str] = []
     for annotation in _items(entry(page.obj(), "Annots")):
         kind = mupdf.pdf_to_name(entry(annotation, "Subtype"))
         if kind == "Widget":
@@ -77,7 +77,9 @@ def annotation_texts(page: Any, shown: str) -> list[str]:
     if not any(texts):
         return []
     shown = f" {' '.join(shown.split())} "
-    return [text for text in dict.fromkeys(texts) if text.strip() and f" {' '.join(text.split())} " not in shown]
+    return [
+        text for text in dict.fromkeys(texts) if text.strip() and f" {' '.join(text.split())} " not in shown
+    ]
 
 
 def _value_text(value: Any) -> str:
@@ -115,7 +117,9 @@ def _xfa_text(form: Any, dynamic: bool) -> str:
     """An XFA form's values. A dynamic form's wording too: its one page only says to use Adobe Reader."""
     packets = "".join(map(_stream_text, _items(form) or [form]))
     wording = [content for _, content in _XFA_TEXT.findall(packets)] if dynamic else []
-    return "\n\n".join(_ENCODED_PICTURE.sub("", _untagged(xml)) for xml in wording + _XFA_DATA.findall(packets))
+    return "\n\n".join(
+        _ENCODED_PICTURE.sub("", _untagged(xml)) for xml in wording + _XFA_DATA.findall(packets)
+    )
 
 
 def _stream_text(stream: Any) -> str:

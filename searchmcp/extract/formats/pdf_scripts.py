@@ -14,7 +14,11 @@ import pymupdf
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 _KINDS = {"R": "R", "AL": "R", "L": "L", "EN": "digit", "AN": "digit"}
 _ALEFS = "اأإآ"
+_LAM = "ل"
+_INSIDE_OUT = re.compile(r"[^()]*(?:\)[^()]*\([^()]*)+")
+_MIRRORED = str.maketrans("()[]", ")(][")
 _IN_NUMBERS = ".,:/٫٬"
+_NO_WIDTH = 0.01
 # Distances, as shares of the height of the letters.
 _WORD_GAP = 0.15
 _SAME_LINE = 0.3
@@ -51,18 +55,22 @@ def mended(text: str, layout: Any) -> str:
     """The text of a page, given MuPDF's layout of it."""
     if _RIGHT_TO_LEFT.search(text):
         blocks = pymupdf.TextPage(layout).extractRAWDICT()["blocks"]
-        text = "".join(_block_text(block["lines"]) for block in blocks if "lines" in block)
+        lines = [block["lines"] for block in blocks if "lines" in block]
+        turned = _are_ligatures_turned(
+            [one for block in lines for line in block for one in _characters(line)]
+        )
+        text = "".join(_block_text(block, turned) for block in lines)
     if _THAI.search(text):
         text = _SPACE_BEFORE_MARK.sub("", text.translate(_THAI_VARIANTS))
         text = _SPLIT_SARA_AM.sub("\\1\u0e33", text)
     return text
 
 
-def _block_text(lines: list[Any]) -> str:
+def _block_text(lines: list[Any], ligatures_turned: bool) -> str:
     kinds = [_kind(character["c"]) for line in lines for character in _characters(line)]
     # Names and addresses in Latin letters are common in right-to-left text, and the reverse is rare.
     from_right = 2 * kinds.count("R") >= kinds.count("L")
-    return "".join(_row_text(row, from_right) + "\n" for row in _rows(lines)) + "\n"
+    return "".join(_row_text(row, from_right, ligatures_turned) + "\n" for row in _rows(lines)) + "\n"
 
 
 def _characters(line: Any) -> list[Any]:
@@ -82,52 +90,55 @@ def _rows(lines: list[Any]) -> list[list[Any]]:
     return rows
 
 
-def _row_text(row: list[Any], from_right: bool) -> str:
+def _row_text(row: list[Any], from_right: bool, ligatures_turned: bool) -> str:
     as_drawn = " ".join("".join(character["c"] for character in _characters(line)) for line in row)
     if not _RIGHT_TO_LEFT.search(as_drawn) or any(line["dir"][0] < 0.99 for line in row):
         return as_drawn
     gap = _WORD_GAP * row[0]["spans"][0]["size"]
-    runs = [run for line in row for run in _words(_glyphs(_characters(line)), gap)]
+    runs = [run for line in row for run in _words(_glyphs(_characters(line), ligatures_turned), gap)]
     runs = _with_numbers(_with_spaces(sorted(runs, key=lambda run: run.left + run.right), gap))
     ordered = _turned(runs[::-1], "L") if from_right else _turned(runs, "R")
-    return " ".join("".join(run.text for run in ordered).split())
+    text = " ".join("".join(run.text for run in ordered).split())
+    # Some programs record a bracket by its look, which is mirrored in right-to-left text.
+    return text.translate(_MIRRORED) if _INSIDE_OUT.fullmatch(text) else text
 
 
 def _kind(character: str) -> str:
     return _KINDS.get(bidirectional(character), "")
 
 
-def _glyphs(characters: list[Any]) -> list[_Run]:
+def _glyphs(characters: list[Any], ligatures_turned: bool) -> list[_Run]:
     """Joins each character that has no width, a mark or the rest of a ligature, to its glyph."""
     glyphs: list[_Run] = []
-    waiting: list[_Run] = []
+    waiting = ""
     for character in characters:
         text, (left, _, right, _) = character["c"], character["bbox"]
-        glyph = _Run(text, _kind(text), left, right)
         if character.get("synthetic"):
             continue
-        if right - left < 0.01 or bidirectional(text) in ("NSM", "BN"):
-            waiting.append(glyph)
-            continue
-        for rest in reversed(waiting):
-            # Such a character stands at the right edge of its glyph, and may have been put before it.
-            if not glyphs or (rest.kind and abs(rest.left - right) < abs(rest.left - glyphs[-1].right)):
-                glyph.text += waiting.pop().text
-            else:
-                break
-        _attach(glyphs, waiting)
-        # No font joins alef to a following lam: this file lists a ligature's letters from the left.
-        if len(glyph.text) == 2 and glyph.text[0] in _ALEFS and glyph.text[1] == "ل":
-            glyph.text = glyph.text[::-1]
-        glyphs.append(glyph)
-    _attach(glyphs, waiting)
-    return glyphs + waiting
-
-
-def _attach(glyphs: list[_Run], waiting: list[_Run]) -> None:
+        if right - left > _NO_WIDTH and bidirectional(text) not in ("NSM", "BN"):
+            glyphs.append(_Run(_as_ligature(text + waiting[::-1]), _kind(text), left, right))
+            waiting = ""
+        elif not glyphs or (ligatures_turned and _kind(text) == "R"):
+            waiting += text
+        else:
+            glyphs[-1].text += text
     if glyphs:
-        glyphs[-1].text += "".join(rest.text for rest in waiting)
-        waiting.clear()
+        glyphs[-1].text += waiting
+    return glyphs
+
+
+def _as_ligature(letters: str) -> str:
+    # No font joins alef to a following lam: such a file lists a ligature's letters from the left.
+    return letters[::-1] if len(letters) == 2 and letters[0] in _ALEFS and letters[1] == _LAM else letters
+
+
+def _are_ligatures_turned(characters: list[Any]) -> bool:
+    """Whether letters without width come before their glyph. In some files they follow it."""
+    votes = 0
+    for before, middle, after in zip(characters, characters[1:], characters[2:], strict=False):
+        if middle["c"] in _ALEFS and middle["bbox"][2] - middle["bbox"][0] <= _NO_WIDTH:
+            votes += (after["c"] == _LAM) - (before["c"] == _LAM)
+    return votes >= 0
 
 
 def _words(glyphs: list[_Run], gap: float) -> list[_Run]:
@@ -152,7 +163,7 @@ def _touch(word: _Run, glyph: _Run, gap: float) -> bool:
 def _with_spaces(runs: list[_Run], gap: float) -> list[_Run]:
     spaced = runs[:1]
     for run in runs[1:]:
-        if run.left - spaced[-1].right > gap:
+        if run.left - spaced[-1].right > gap or {run.kind, spaced[-1].kind} == {"L", "R"}:
             spaced.append(_Run(" ", "", spaced[-1].right, run.left))
         spaced.append(run)
     return spaced

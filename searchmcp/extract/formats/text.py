@@ -28,7 +28,7 @@ def read(source: Source) -> Iterator[Block]:
 
 def _chunks(source: Source) -> Iterator[str]:
     head = source.read(HEAD_BYTES)
-    encoding = encoding_of(head)
+    encoding = encoding_of(head) if 0 in head or head.startswith((b"\xff\xfe", b"\xfe\xff")) else ""
     with source.open() as stream:
         if encoding.replace("_", "-").startswith(("utf-16", "utf-32")):
             wide = io.TextIOWrapper(stream, encoding, "replace")
