@@ -63,7 +63,8 @@ def _text_by_oxide(source: Source, package: Package, main: str) -> list[Item]:
         raise TooLargeError(f"{main} is over {MAX_DOCUMENT_BYTES // MEGABYTE} MB")
     for part in package.names():
         package.check_expansion(part)
-    items: list[Item] = list(oxide.word_blocks(oxide.open_document(source.read(), "docx").to_ir()))
+    flow, asides = oxide.word_text(source.read(), "docx")
+    items: list[Item] = [*flow_blocks(flow), *asides]
     if package.linked(main, "numbering"):
         items.append(Problem("automatic clause numbers were not read"))
     return items

@@ -5,7 +5,9 @@ import posixpath
 import struct
 from collections.abc import Iterable, Iterator
 from functools import partial
+from typing import Any
 
+from searchmcp.extract.formats.compound_file import compound_file
 from searchmcp.extract.formats.package import MEGABYTE, OLE_SIGNATURE, Package, guarded
 from searchmcp.extract.items import Item, Member, Problem, Scan
 from searchmcp.model import Block
@@ -19,6 +21,7 @@ MIN_SCAN_SIDE, MIN_SCAN_PIXELS = 300, 450_000
 _PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp")
 # By the stream that marks it: the type of an OLE object that is a document as it stands.
 _WHOLE_OBJECTS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
+_OBJECT_FAILURES = (OSError, ValueError, struct.error)
 
 
 def embedded_documents(package: Package, parts: Iterable[str]) -> Iterator[Item]:
@@ -44,15 +47,41 @@ def ole_object(stem: str, data: bytes) -> Iterator[Item]:
 
     try:
         with olefile.OleFileIO(io.BytesIO(data)) as ole:
-            kind = next((kind for stream, kind in _WHOLE_OBJECTS.items() if ole.exists(stream)), None)
-            if kind:
+            if kind := next((kind for stream, kind in _WHOLE_OBJECTS.items() if ole.exists(stream)), None):
                 yield member(f"{stem}.{kind}", data)
-            elif ole.exists("\x01Ole10Native"):
-                yield from packaged_file(ole.openstream("\x01Ole10Native").read())
-            for stream in filter(ole.exists, ("Package", "CONTENTS", "package_stream")):
-                yield from wrapped_document(stem, ole.openstream(stream).read())
-    except (OSError, ValueError, struct.error):
+            else:
+                yield from _wrapped_in(ole, "", stem)
+    except _OBJECT_FAILURES:
         yield Problem("an embedded object is damaged")
+
+
+def stored_objects(ole: Any, prefix: str) -> Iterator[Item]:
+    """The objects that an OLE file keeps as storages whose paths start with `prefix`."""
+    for path in ole.listdir(streams=False, storages=True):
+        folder = "/".join(path)
+        if not folder.startswith(prefix) or "/" in folder.removeprefix(prefix):
+            continue
+        try:
+            if kind := next(
+                (k for stream, k in _WHOLE_OBJECTS.items() if ole.exists(f"{folder}/{stream}")), None
+            ):
+                yield member(f"{path[-1]}.{kind}", compound_file(_streams_in(ole, path)))
+            else:
+                yield from _wrapped_in(ole, f"{folder}/", path[-1])
+        except _OBJECT_FAILURES:
+            yield Problem("an embedded object is damaged")
+
+
+def _streams_in(ole: Any, folder: list[str]) -> dict[str, bytes]:
+    return {path[-1]: ole.openstream(path).read() for path in ole.listdir() if path[:-1] == folder}
+
+
+def _wrapped_in(ole: Any, folder: str, stem: str) -> Iterator[Item]:
+    if ole.exists(native := f"{folder}\x01Ole10Native"):
+        yield from packaged_file(ole.openstream(native).read())
+    for stream in ("Package", "CONTENTS", "package_stream"):
+        if ole.exists(folder + stream):
+            yield from wrapped_document(stem, ole.openstream(folder + stream).read())
 
 
 def wrapped_document(stem: str, data: bytes) -> Iterator[Item]:

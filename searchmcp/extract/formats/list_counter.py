@@ -56,9 +56,11 @@ class ListCounter:
         series = self._series.setdefault(instance.definition, _Series())
         self._advance(series, instance, depth)
         series.paths = {above: path for above, path in series.paths.items() if above < depth}
-        if level.style in ("bullet", "none") or not _PLACEHOLDER.search(level.template):
+        if level.style == "bullet" or not _PLACEHOLDER.search(level.template):
             return None
         label = _label(level, instance.levels, series.counts)
+        if not label and level.style == "none":
+            return None
         # A label such as "2.1" names its parents already; "(a)" needs them put before it.
         outermost = int(min(_PLACEHOLDER.findall(level.template))) - 1
         parents = [path for above, path in series.paths.items() if above < outermost]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from searchmcp.model import Block
 
 MAX_HEADING = 80
-_DOTTED = re.compile(r"\d\.\d")
+DOTTED = re.compile(r"\d\.\d")
 _TYPED_NUMBER = re.compile(r"\s*(\d+(\.\d+)+\.?|\d+\.|(?i:article|section|clause) [\dIVX]+\b\S*)(\s|$)")
 
 
@@ -27,8 +27,8 @@ class Paragraph(NamedTuple):
     text: str
     heading: bool = False
     number: Number | None = None
-    # A centred line is often the title of a schedule or signature page, with no heading style.
-    centred: bool = False
+    # Not the text of the clause before it. A centred line, for one, is often the title of a schedule.
+    breaks_clause: bool = False
 
     @property
     def shown(self) -> str:
@@ -61,7 +61,7 @@ def _places(paragraphs: Sequence[Paragraph]) -> Iterator[str]:
         if paragraph.heading:
             heading, clause = _shortened(paragraph.shown), None
         if number is None:
-            if paragraph.centred or _TYPED_NUMBER.match(paragraph.text):
+            if paragraph.breaks_clause or _TYPED_NUMBER.match(paragraph.text):
                 clause = None
             yield _citation(clause) or heading
         elif clause and _is_list_within(number, clause) and last_of_series[clause.series] > index:
@@ -78,7 +78,7 @@ def _is_list_within(number: Number, clause: Number) -> bool:
 
 def _is_plain(number: Number) -> bool:
     """True of "3." and "(a)", which lists have too, and not of "2.1" or "Article 4"."""
-    return not any(_DOTTED.search(step) or " " in step for step in number.path)
+    return not any(DOTTED.search(step) or " " in step for step in number.path)
 
 
 def _continued_clause(

@@ -6,7 +6,7 @@ from typing import Any
 import office_oxide
 
 from searchmcp.errors import DamagedError, PasswordError
-from searchmcp.extract.formats.outline import Paragraph, flow_blocks, text_block
+from searchmcp.extract.formats.outline import Paragraph, text_block
 from searchmcp.model import Block
 
 Node = dict[str, Any]
@@ -24,9 +24,11 @@ def open_document(data: bytes, kind: Any) -> office_oxide.Document:
         raise DamagedError(str(error)) from error
 
 
-def word_blocks(tree: Node) -> Iterator[Block]:
+def word_text(data: bytes, kind: str) -> tuple[list[Paragraph], list[Block]]:
+    """A Word document's main text, and what stands aside from it."""
+    tree = open_document(data, kind).to_ir()
     asides: list[tuple[str, Node]] = []
-    yield from flow_blocks(paragraphs(tree["sections"], asides))
+    flow = list(paragraphs(tree["sections"], asides))
     for section in tree["sections"]:
         for key, part in section.items():
             if key.endswith(("header", "footer")) and part:
@@ -36,8 +38,7 @@ def word_blocks(tree: Node) -> Iterator[Block]:
     for place, aside in asides:
         text = "\n\n".join(p.text for p in paragraphs(aside["content"], asides) if p.text.strip())
         texts.setdefault(place, {})[text] = None
-    for place, unique in texts.items():
-        yield from text_block(unique, place, aside=True)
+    return flow, [block for place, unique in texts.items() for block in text_block(unique, place, aside=True)]
 
 
 def paragraphs(nodes: Iterable[Node], asides: list[tuple[str, Node]]) -> Iterator[Paragraph]:

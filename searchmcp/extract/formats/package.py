@@ -100,10 +100,14 @@ class Package:
         return self._entries[_key(part)]
 
 
+def is_ole(source: Source) -> bool:
+    return source.read(len(OLE_SIGNATURE)) == OLE_SIGNATURE
+
+
 @contextmanager
 def open_package(source: Source) -> Iterator[Package]:
     # Office keeps an encrypted package inside an OLE file.
-    if source.read(len(OLE_SIGNATURE)) == OLE_SIGNATURE:
+    if is_ole(source):
         raise PasswordError
     with source.open() as stream:
         try:
@@ -126,15 +130,10 @@ def stream_elements(stream: IO[bytes], *tags: str) -> Iterator[Element]:
     """Each element with one of these tags, which must not nest. It is freed once it has been used."""
     for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False, huge_tree=True):
         yield element
-        discard(element)
-
-
-def discard(element: Element) -> None:
-    """Free an element that a streaming parser has finished, and those before it."""
-    element.clear(keep_tail=True)
-    parent = element.getparent()
-    while parent is not None and element.getprevious() is not None:
-        del parent[0]
+        element.clear()
+        parent = element.getparent()
+        while parent is not None and element.getprevious() is not None:
+            del parent[0]
 
 
 def local_name(element: Element) -> str:
