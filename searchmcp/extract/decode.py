@@ -1,6 +1,7 @@
 """Bytes to text, in whatever encoding they were saved."""
 
 import codecs
+import re
 
 # What people's programs write. The rest (EBCDIC, rare DOS and Mac pages) only win by mistake.
 _COMMON = (
@@ -21,6 +22,8 @@ _SUPERSETS = {
     "big5": "cp950",
 }
 _ALIASES = {"windows-874": "cp874", "windows-31j": "cp932", "x-sjis": "cp932", "iso-8859-8-i": "iso8859-8"}
+_NUL_RUN = re.compile(rb"\0{8,}")
+_SAMPLE_BYTES = 1 << 16
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -49,13 +52,29 @@ def encoding_of(data: bytes, declared: str | None = None) -> str:
         return fitting
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=_COMMON.split()).best()
-    return best.encoding if best else "cp1252"
+    matches = list(from_bytes(data, cp_isolation=_COMMON.split()))
+    # The library settles a tie by the alphabet, which makes French into Czech. Western is far more common.
+    tied = [
+        match
+        for match in matches
+        if (match.chaos, match.coherence) == (matches[0].chaos, matches[0].coherence)
+    ]
+    if not tied or any("cp1252" in match.could_be_from_charset for match in tied):
+        return "cp1252"
+    return tied[0].encoding
+
+
+def may_be_wide(data: bytes) -> bool:
+    """Whether NULs are spread as in UTF-16 or UTF-32. A crash leaves one long run of them in a log."""
+    sample = _NUL_RUN.sub(b"", data[:_SAMPLE_BYTES])
+    return 100 * sample.count(0) > len(sample)
 
 
 def _as_utf8(data: bytes, declared: str | None) -> str | None:
     # UTF-16, ISO-2022 and UTF-7 would all pass for UTF-8.
-    if 0 in data or (27 in data and b"\x1b$" in data) or (declared and declared.lower() == "utf-7"):
+    if (0 in data and may_be_wide(data)) or (27 in data and b"\x1b$" in data):
+        return None
+    if declared and declared.lower() == "utf-7":
         return None
     try:
         return data.decode()

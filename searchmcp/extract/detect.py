@@ -110,7 +110,7 @@ def supported_type(name: str) -> str:
 
 def is_binary(text: str) -> bool:
     """Whether decoding gave nonsense. Runs of NULs prove nothing: crashes leave them in logs."""
-    sample = text[:HEAD_BYTES].replace("\0" * 16, "")
+    sample = re.sub("\0{8,}", "", text[:HEAD_BYTES])
     return len(_CONTROLS.findall(sample)) > 1 + len(sample) // 25 or (bool(text) and not text.strip("\0"))
 
 
@@ -186,8 +186,13 @@ def _package_type(names: list[str]) -> str:
 def _ole_type(source: Source, named: str) -> str:
     import olefile  # type: ignore[import-untyped]
 
-    with source.open() as stream:
-        streams = {entry.name.lower() for entry in olefile.OleFileIO(stream).root.kids}
+    try:
+        with source.open() as stream:
+            streams = {entry.name.lower() for entry in olefile.OleFileIO(stream).root.kids}
+    except olefile.olefile.OleFileError:
+        if named in _OLE_TYPES:
+            return named
+        raise
     if "encryptedpackage" in streams:
         raise PasswordError
     found = next((kind for name, kind in _OLE_STREAMS.items() if name in streams), "")

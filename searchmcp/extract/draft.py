@@ -52,13 +52,16 @@ class Draft:
         self.part.pages_without_text += 1
         self.gaps.append(reason)
 
-    def fail(self, error: Exception) -> None:
+    def fail(self, error: BaseException) -> None:
         """Records why reading stopped. A fault of the disk is raised again, since it may pass."""
+        # A panic in a library written in Rust is no `Exception`, and has no class that can be imported.
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
+            raise error
         if isinstance(error, OSError) and error.errno not in _ERRNOS_OF_DAMAGE:
             raise error
         if isinstance(error, ImportError) and self.reader:
             self.part.readers += (table.lacking_library(self.reader),)
-        elif isinstance(error, UnsupportedError):
+        elif isinstance(error, UnsupportedError | ImportError):
             self.part.readers += (table.UNSUPPORTED,)
         self._failure = self._failure or explained(error)
 
@@ -82,7 +85,7 @@ class Draft:
         return Status.PARTLY_READ if self._failure or self._problems else Status.PAGES_WITHOUT_TEXT
 
 
-def explained(error: Exception) -> ReadError:
+def explained(error: BaseException) -> ReadError:
     """Any failure of a reader, in words for the user."""
     if isinstance(error, ReadError):
         return error

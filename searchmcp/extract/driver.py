@@ -7,12 +7,13 @@ from importlib import import_module
 
 from searchmcp.errors import TooLargeError
 from searchmcp.extract import limits, table
+from searchmcp.extract.decompress import decompressed
 from searchmcp.extract.detect import detect, supported_type
 from searchmcp.extract.draft import Draft, timestamp
 from searchmcp.extract.items import Dates, Item, Member, Problem, Property
 from searchmcp.extract.scans import Scans
 from searchmcp.extract.source import Source
-from searchmcp.extract.unpack import declared_size, decompressed, unpacked
+from searchmcp.extract.unpack import declared_size, unpacked
 from searchmcp.model import Block, Part
 
 
@@ -27,7 +28,7 @@ def extract(
     draft = Draft(Part(size=source.size))
     try:
         yield from _Walk(limits.Budget(source.size, heartbeat), ocr_languages).read(source, draft, 0)
-    except Exception as error:
+    except BaseException as error:
         draft.fail(error)
     yield draft.finish()
 
@@ -80,6 +81,7 @@ class _Walk:
         """Fills the draft, and yields the parts of the members."""
         if depth > limits.NESTING:
             raise TooLargeError(f"nested more than {limits.NESTING} deep")
+        draft.part.type = table.named_type(source.name)
         kind = draft.part.type = detect(source)
         reader = draft.reader = table.READER_OF[kind]
         draft.part.readers += (reader.name,)
@@ -142,7 +144,7 @@ class _Walk:
             with unpacked(member, name, cores, self._budget) as source:
                 draft.part.size = source.size
                 yield from self.read(source, draft, depth)
-        except Exception as error:
+        except BaseException as error:
             draft.fail(error)
             spent = error if isinstance(error, limits.SpentError) else None
         draft.part.type = _member_type(name, draft.part.type)

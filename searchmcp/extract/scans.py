@@ -57,11 +57,13 @@ class Scans:
         self._pool.shutdown()
         part = self._draft.part
         part.readers += (table.OCR,)
-        typed: dict[int | None, str] = {}
+        typed: dict[int | None, list[str]] = {}
         for block in part.blocks:
-            typed[block.page] = typed.get(block.page, "") + _letters(block.text)
+            typed.setdefault(block.page, []).append(block.text)
         for job in reversed(self._jobs):
-            part.blocks[job.position : job.position] = self._blocks(job, typed.get(job.page, ""))
+            part.blocks[job.position : job.position] = self._blocks(
+                job, _letters("".join(typed.get(job.page, ())))
+            )
 
     def _threads(self) -> "ThreadPoolExecutor":
         from concurrent.futures import ThreadPoolExecutor

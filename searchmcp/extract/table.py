@@ -71,13 +71,13 @@ _OTHER_VERSIONS = {UNSUPPORTED: 1, OCR: 1}
 
 # Never opened: programs, disk images, fonts, databases, and formats that have no reader.
 _BINARIES = (
-    "exe dll so dylib o a lib class jar war pyc pyd wasm msi apk deb rpm pkg iso dmg img vmdk vdi vhd vhdx "
+    "exe dll so dylib lib class jar war pyc pyd wasm msi apk deb rpm pkg iso dmg img vmdk vdi vhd vhdx "
     "qcow2 ttf otf woff woff2 ico icns sqlite sqlite3 mdb accdb parquet npy npz pkl onnx safetensors gguf "
     "rar cab zst heic heif cr2 cr3 nef arw dng pages numbers xps oxps wpd pub indd dwg mobi azw3"
 )
 UNOPENED = frozenset(_BINARIES.split())
 # Readers that go through a file once from its start, and so can be fed while it is decompressed.
-SEQUENTIAL = frozenset(("text", "markdown", "delimited", "json_text", "mbox", "tar_archive"))
+SEQUENTIAL = frozenset(("text", "markdown", "delimited", "json_text", "tar_archive"))
 _COMPRESSED_TARS = {"tgz": "gz", "tbz": "bz2", "tbz2": "bz2", "txz": "xz"}
 _COMPRESSIONS = {"gz": "gzip", "bz2": "bzip2", "xz": "xz"}
 

@@ -61,7 +61,7 @@ def as_seen(picture: Image.Image, mode: str) -> Image.Image:
     if picture.width * picture.height > limits.PICTURE_PIXELS:
         raise _too_many_pixels()
     # A fax has half as many lines to the inch as columns.
-    across, down = picture.info.get("dpi") or (1, 1)
+    across, down = map(float, picture.info.get("dpi") or (1, 1))
     stretch = across / down if across and down and 1.5 < across / down < 3 else 1
     picture.draft(mode, None)
     seen = ImageOps.exif_transpose(picture)
@@ -70,7 +70,7 @@ def as_seen(picture: Image.Image, mode: str) -> Image.Image:
     if seen.has_transparency_data:
         seen = Image.alpha_composite(Image.new("RGBA", seen.size, "white"), seen.convert("RGBA"))
     seen = seen.convert(mode)
-    return seen if stretch == 1 else seen.resize((seen.width, round(seen.height * float(stretch))))
+    return seen if stretch == 1 else seen.resize((seen.width, round(seen.height * stretch)))
 
 
 def for_ocr(picture: Image.Image) -> bytes:

@@ -1,10 +1,11 @@
 """Plain text: notes, logs and source code, cited by line."""
 
-import io
+import codecs
 from collections.abc import Iterator
+from functools import partial
 
 from searchmcp.errors import UnsupportedError
-from searchmcp.extract.decode import decode, encoding_of
+from searchmcp.extract.decode import decode, encoding_of, may_be_wide
 from searchmcp.extract.detect import HEAD_BYTES, is_binary
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
@@ -27,22 +28,26 @@ def read(source: Source) -> Iterator[Block]:
 
 
 def _chunks(source: Source) -> Iterator[str]:
+    # Each chunk is decoded by itself: a log may be ASCII for megabytes before its first accent.
+    rest = b""
+    for more in _narrow_bytes(source):
+        data = rest + more
+        cut = _last_break(data)
+        rest = data[cut:]
+        yield decode(data[:cut])
+    yield decode(rest)
+
+
+def _narrow_bytes(source: Source) -> Iterator[bytes]:
+    """The bytes in pieces. UTF-16 and UTF-32 become UTF-8, in which a line feed is one byte."""
     head = source.read(HEAD_BYTES)
-    encoding = encoding_of(head) if 0 in head or head.startswith((b"\xff\xfe", b"\xfe\xff")) else ""
+    marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = encoding_of(head) if marked or may_be_wide(head) else ""
     with source.open() as stream:
+        pieces = iter(partial(stream.read, _CHUNK), b"")
         if encoding.replace("_", "-").startswith(("utf-16", "utf-32")):
-            wide = io.TextIOWrapper(stream, encoding, "replace")
-            while text := wide.read(_CHUNK):
-                yield (text + wide.readline(_CHUNK)).removeprefix("\ufeff")
-            return
-        # Each chunk is decoded by itself: a log may be ASCII for megabytes before its first accent.
-        rest = b""
-        while more := stream.read(_CHUNK):
-            data = rest + more
-            cut = _last_break(data)
-            rest = data[cut:]
-            yield decode(data[:cut])
-        yield decode(rest)
+            pieces = map(str.encode, codecs.iterdecode(pieces, encoding, "replace"))
+        yield from pieces
 
 
 def _last_break(data: bytes) -> int:
