@@ -49,15 +49,12 @@ class Structure:
         self._styles = dict(self._read_styles())
         self._instances = dict(enumerate(self._read_list_uses(), 1))
         self._paragraph_runs = list(self._runs(_PARAGRAPH_PAGES))
-        self._character_runs = list(self._runs(_CHARACTER_PAGES))
+        self._deleted = list(_deleted_ranges(self._runs(_CHARACTER_PAGES)))
 
     def paragraphs(self) -> Iterator[Paragraph]:
         """Those of the main text, in order."""
         counter = ListCounter()
         for text, mark in self._marked_texts():
-            if _properties(_run_at(self._character_runs, mark)).get(_DELETED, 0) & 1:
-                yield Paragraph(text)
-                continue
             own = _run_at(self._paragraph_runs, mark)
             found = self._style(int.from_bytes(own[:2], "little")) | _properties(own[2:])
             instance = self._instances.get(found.get(_LIST, 0))
@@ -68,8 +65,8 @@ class Structure:
     def _marked_texts(self) -> Iterator[tuple[str, int]]:
         """Each paragraph's text, and the offset of the mark that ends it and carries its properties."""
         pending = ""
-        for text, offset, width in self._pieces():
-            start = 0
+        for piece, offset, width in self._pieces():
+            text, start = self._without_deletions(piece, offset, width), 0
             for mark in _PARAGRAPH_END.finditer(text):
                 pending += text[start : mark.start()]
                 start = mark.end()
@@ -77,6 +74,15 @@ class Structure:
                 yield _FIELD_CODE.sub("", pending), -1 if mark[0] == "\f" else offset + mark.start() * width
                 pending = ""
             pending += text[start:]
+
+    def _without_deletions(self, text: str, offset: int, width: int) -> str:
+        """Blanks out tracked deletions, so that the rest keeps its offsets."""
+        characters = list(text)
+        for start, end in self._deleted:
+            first, last = max(0, (start - offset) // width), min(len(text), (end - offset) // width)
+            if first < last:
+                characters[first:last] = " " * (last - first)
+        return "".join(characters)
 
     def _pieces(self) -> Iterator[tuple[str, int, int]]:
         clx, at = self._part(_PIECES), 0
@@ -169,6 +175,14 @@ def _page_runs(page: bytes, of_paragraphs: bool) -> Iterator[_Run]:
             yield _Run(end, page[at + 1 : at + 2 * page[at]])
         else:
             yield _Run(end, page[at + 2 : at + 2 + 2 * page[at + 1]])
+
+
+def _deleted_ranges(runs: Iterator[_Run]) -> Iterator[tuple[int, int]]:
+    start = 0
+    for run in runs:
+        if _properties(run.properties).get(_DELETED, 0) & 1:
+            yield start, run.end
+        start = run.end
 
 
 def _run_at(runs: list[_Run], offset: int) -> bytes:

@@ -16,7 +16,9 @@ from searchmcp.extract.formats.word_numbering import ParagraphStyles
 from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.source import Source
 
-# Of the main part's XML: some 2,000 pages.
+# docx2python takes about a second for 20,000 paragraphs.
+LONG_STORY_PARAGRAPHS = 1500
+# Of the main part's XML. Past this its tree would take over 300 MB.
 LARGE_DOCUMENT_BYTES = 16 * MEGABYTE
 MAX_DOCUMENT_BYTES = 256 * MEGABYTE
 
@@ -97,7 +99,7 @@ class _Document:
 
     def _asides(self, kind: str) -> Iterator[str]:
         """Each section may have its own copy of a header; one is enough."""
-        texts = {}
+        texts: dict[tuple[str, ...], None] = {}
         for part in self._package.linked(self._main, kind):
             flow, floating = self._story(part)
             texts[(*(paragraph.shown for paragraph in flow), *floating)] = None
@@ -115,17 +117,27 @@ class _Document:
 
     def _paragraphs(self, root: Element) -> list[Paragraph]:
         counter = ListCounter()
-        described = {
+        described: dict[Element | None, Paragraph] = {
             paragraph: self._styles.describe(properties, counter)
             for paragraph in root.iter("{*}p")
             for properties in paragraph.iterchildren("{*}pPr")
         }
         word_markup.flatten(root)
-        return [
-            described.get(found.elem, _PLAIN)._replace(text=text)  # type: ignore[arg-type]
-            for found in iter_paragraphs(self._file.get_content(root))
-            if (text := "".join(found.run_strings))
-        ]
+        texts = self._long_story(root) if len(described) > LONG_STORY_PARAGRAPHS else self._texts(root)
+        return [described.get(element, _PLAIN)._replace(text=text) for element, text in texts if text]
+
+    def _texts(self, root: Element) -> Iterator[tuple[Element | None, str]]:
+        for paragraph in iter_paragraphs(self._file.get_content(root)):
+            yield paragraph.elem, "".join(paragraph.run_strings)
+
+    def _long_story(self, root: Element) -> Iterator[tuple[Element | None, str]]:
+        """Spares docx2python the paragraphs that are plain text already, and keeps their numbers."""
+        with_fields = {found for field in root.iter("{*}ffData") for found in field.iterancestors("{*}p")}
+        for paragraph in root.iter("{*}p"):
+            if paragraph in with_fields:
+                yield from self._texts(paragraph)
+            else:
+                yield paragraph, "".join([run.text or "" for run in paragraph.iter("{*}t")])
 
     def _optional_part(self, kind: str) -> Element | None:
         return next(map(self._package.xml, self._package.linked(self._main, kind)), None)

@@ -99,8 +99,11 @@ def packaged_file(data: bytes) -> Iterator[Item]:
     embedded, length = struct.unpack_from("<2xHI", rest)
     if embedded == 3:
         (size,) = struct.unpack_from("<I", rest, 8 + length)
-        name = (path or label).decode("cp1252", "replace").rpartition("\\")[2]
-        yield member(name, rest[12 + length : 12 + length + size])
+        end = 12 + length + size
+        # Newer versions of Windows repeat the names in Unicode after the bytes.
+        wide_path = rest[end + 4 : end + 4 + 2 * int.from_bytes(rest[end : end + 4], "little")]
+        name = wide_path.decode("utf-16-le", "replace") or (path or label).decode("cp1252", "replace")
+        yield member(name.rpartition("\\")[2], rest[12 + length : end])
 
 
 def member(name: str, data: bytes) -> Member:

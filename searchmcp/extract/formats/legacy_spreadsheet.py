@@ -41,12 +41,7 @@ def read(source: Source) -> Iterator[Item]:
     with open_ole(source) as ole:
         if ole.exists("EncryptedPackage"):
             raise PasswordError
-        try:
-            sheets = _Survey(read_stream(ole, "Workbook", "Book")).sheets()
-        except PasswordError:
-            # A workbook that is only protected from changes has a fixed password, which opens it.
-            yield from unnumbered_blocks(source, "xls", [])
-            return
+        sheets = _Survey(read_stream(ole, "Workbook", "Book")).sheets()
         yield from summary_properties(ole)
         yield from _cells(source, sheets)
         for sheet in sheets:

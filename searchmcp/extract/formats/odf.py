@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Generator, Iterable, Iterator
 from itertools import groupby
-from typing import IO
+from typing import IO, cast
 
 from lxml import etree
 
@@ -139,7 +139,7 @@ def _sheets(stream: IO[bytes]) -> Generator[Item, None, Element]:
         yield from sheet_text.row_blocks(name, _rows(rows, walker))
         walker.add("text box", walker.texts(table.iterchildren("{*}shapes", "{*}forms")))
         yield from _asides(walker, f"{sheet_text.sheet_place(name)}, ")
-    return parser.root
+    return cast(Element, parser.root)
 
 
 def _sheet_of(row: Element) -> Element:

@@ -24,6 +24,7 @@ _ENCODINGS = {
     0x1C003498: "cp1252",  # paragraph of Western letters only
     0x1C001CF3: "utf-16-le",  # page title
     0x1C00349B: "utf-16-le",  # section name
+    0x1C001D69: "utf-16-le",  # section name, in the cloud container
     0x1C001E58: "utf-16-le",  # a picture's alternative text
     0x1C001D9C: "utf-16-le",  # an attached file's name
 }

@@ -9,6 +9,8 @@ from searchmcp.model import Block
 
 MAX_HEADING = 80
 DOTTED = re.compile(r"\d\.\d")
+# Office keeps the bullets and arrows of symbol fonts here. They would count as letters of the next word.
+_DINGBAT = re.compile("[\uf000-\uf0ff]")
 _TYPED_NUMBER = re.compile(r"\s*(\d+(\.\d+)+\.?|\d+\.|(?i:article|section|clause) [\dIVX]+\b\S*)(\s|$)")
 
 
@@ -47,7 +49,8 @@ def text_block(
     paragraphs: Iterable[str], place: str = "", page: int | None = None, *, aside: bool = False
 ) -> Iterator[Block]:
     """One block of these paragraphs, or none if they are all blank."""
-    if text := "".join(f"{filled}\n\n" for paragraph in paragraphs if (filled := paragraph.strip())):
+    cleaned = (_DINGBAT.sub(" ", paragraph).strip() for paragraph in paragraphs)
+    if text := "".join(f"{paragraph}\n\n" for paragraph in cleaned if paragraph):
         yield Block(text, place, page, aside=aside)
 
 

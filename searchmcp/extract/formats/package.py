@@ -119,11 +119,16 @@ def open_package(source: Source) -> Iterator[Package]:
 
 
 def parse_xml(data: bytes) -> Element:
-    parser = etree.XMLParser(resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True)
+    parser = etree.XMLParser(
+        resolve_entities=False, huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
     try:
-        return etree.fromstring(data, parser)
+        root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         raise DamagedError(f"bad XML: {error.msg}") from error
+    if root.getroottree().docinfo.doctype:
+        etree.strip_elements(root, etree.Entity, with_tail=False)
+    return root
 
 
 def stream_elements(stream: IO[bytes], *tags: str) -> Iterator[Element]:

@@ -17,7 +17,7 @@ from searchmcp.extract.formats import embedded
 from searchmcp.extract.formats.office_properties import named_properties
 from searchmcp.extract.formats.outline import DOTTED, Number, Paragraph, flow_blocks, text_block
 from searchmcp.extract.formats.package import MEGABYTE, OLE_SIGNATURE
-from searchmcp.extract.items import Dates, Item
+from searchmcp.extract.items import Dates, Item, Problem
 from searchmcp.extract.source import Source
 
 MAX_BYTES = 128 * MEGABYTE
@@ -37,6 +37,10 @@ _DATE = re.compile(rb"\\(creatim|revtim)\s*\\yr(\d+)\\mo(\d+)\\dy(\d+)(?:\\hr(\d
 _PRINTED_NUMBER = re.compile(rb"\{\\(?:listtext|pntext)(?![a-z])((?:[^{}]|\{[^{}]*\})*+)\}")
 _PARAGRAPH_RESET = re.compile(rb"\\pard(?![a-z])")
 _OBJECT = re.compile(rb"\\objdata([\s0-9A-Fa-f]+)")
+_STRUCK = re.compile(rb"\\(?<!\\\\)striked?(?![a-z])")
+_DELETED = re.compile(rb"\\(?<!\\\\)deleted(?![a-z])")
+_ESCAPED = re.compile(rb"\\[\\{}]")
+_PADDING = b"\0\r\n\t "
 _BULLET = re.compile(r"\W*|[^\d\W]|[\uf000-\uf0ff]")
 
 
@@ -49,10 +53,19 @@ def read(source: Source) -> Iterator[Item]:
     blocks = list(flow_blocks(map(_numbered, _paragraphs(document.blocks))))
     yield from blocks
     yield from _notes(document.notes)
-    assets = [asset.data for asset in document.assets]
     if embedded.has_next_to_no_text(blocks):
-        yield from embedded.scans(assets)
+        yield from embedded.scans(asset.data for asset in document.assets)
     yield from _objects(data)
+    if _is_cut_short(data):
+        yield Problem("the file is cut short")
+
+
+def _is_cut_short(data: bytes) -> bool:
+    if b"\\bin" in data:
+        # Raw bytes may be braces, so those cannot be counted.
+        return not data.rstrip(_PADDING).endswith(b"}")
+    markup = _ESCAPED.sub(b"", data)
+    return markup.count(b"{") > markup.count(b"}")
 
 
 def _parse(data: bytes) -> anydoc.Document:
@@ -70,10 +83,12 @@ def _rewritten(data: bytes) -> bytes:
     properties = b"".join(
         rb"{\footnote\plain %b%b}" % (_tag(name), text) for name, text in _PROPERTY.findall(data)
     )
+    # anydoc tells struck text but not tracked deletions, so those are made the only text that is struck.
+    data = _DELETED.sub(rb"\\strike", _STRUCK.sub(rb"\\i", data))
     data = _ASIDE.sub(lambda group: rb"{\footnote %b" % _tag(group[1]), data)
     data = _PRINTED_NUMBER.sub(lambda group: _tag(b"{%b}" % _PARAGRAPH_RESET.sub(b"", group[1])), data)
     # Inside the last brace, where the file's code page applies.
-    return data.rstrip(b"\0\r\n\t ").removesuffix(b"}") + rb"\par " + properties + rb"\par}"
+    return data.rstrip(_PADDING).removesuffix(b"}") + rb"\par " + properties + rb"\par}"
 
 
 def _tag(content: bytes) -> bytes:
@@ -155,4 +170,5 @@ def _inline(content: list[anydoc.Inline]) -> str:
     return "".join(
         "\n" if piece.kind == "line_break" else piece.text or _inline(piece.content or [])
         for piece in content
+        if not (piece.style and piece.style.strike)
     )

@@ -22,7 +22,7 @@ _UNWRAPPED = (
     "r", "ins", "moveTo", "hyperlink", "smartTag", "fldSimple", "fldChar", "sdt", "sdtContent",
     "tbl", "tr", "tc", "footnote", "endnote", "comment", "oMath", "oMathPara",
 )  # fmt: skip
-_CHARACTERS = {"noBreakHyphen": "-", "cr": "\n", "ptab": "\t"}
+_CHARACTERS = {"noBreakHyphen": "-", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t"}
 # The Symbol font keeps the Greek alphabet where other fonts have the Latin one.
 _SYMBOL_FONT = dict(
     zip(
@@ -64,12 +64,12 @@ def floating_text(root: Element) -> list[str]:
 
 
 def flatten(root: Element) -> None:
-    """Leave paragraphs that hold only text, tabs, breaks and form fields."""
+    """Leave paragraphs that hold only text and form fields."""
+    etree.strip_elements(root, "{*}rt", *_any_namespace(_REMOVED), with_tail=False)
     for element in list(root.iter("{*}sym", *_any_namespace(tuple(_CHARACTERS)))):
         name = local_name(element)
         element.text = _symbol(element) if name == "sym" else _CHARACTERS[name]
         element.tag = str(element.tag).removesuffix(name) + "t"
-    etree.strip_elements(root, "{*}rt", *_any_namespace(_REMOVED), with_tail=False)
     etree.strip_tags(root, *_any_namespace(_UNWRAPPED))
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from searchmcp.extract.formats.list_counter import LEVELS, Level, ListCounter, ListInstance
 from searchmcp.extract.formats.outline import Paragraph
-from searchmcp.extract.formats.package import Element, attribute
+from searchmcp.extract.formats.package import Element, attribute, local_name
 
 _BODY_TEXT_LEVEL = "9"
 _MAX_STYLE_DEPTH = 20
@@ -111,7 +111,7 @@ def _format(properties: Element | None) -> _Format:
     values = {}
     for child in properties.iterchildren("{*}pStyle", "{*}outlineLvl", "{*}jc", "{*}numPr"):
         for setting in child if len(child) else (child,):
-            values[str(setting.tag).rpartition("}")[2]] = attribute(setting, "val")
+            values[local_name(setting)] = attribute(setting, "val")
     return _Format(*(values.get(name, "") for name in ("pStyle", "numId", "ilvl", "outlineLvl", "jc")))
 
 

@@ -1,0 +1,25 @@
+from searchmcp.extract.formats import ole_properties, visio
+from tests.data import sample
+from tests.formats.office_files import RELATIONSHIPS, Reading, links, ooxml
+
+
+def test_shapes_are_cited_by_page():
+    data = '<Section N="Property"><Row><Cell N="Value" V="Rack 4"/></Row></Section>'
+    parts = {
+        "visio/document.xml": "<VisioDocument/>",
+        "visio/_rels/document.xml.rels": links(("pages", "pages.xml")),
+        "visio/pages.xml": f'<Pages xmlns:r="{RELATIONSHIPS}">'
+        '<Page Name="Net"><Rel r:id="r1"/></Page></Pages>',
+        "visio/_rels/pages.xml.rels": links(("page", "page1.xml")),
+        "visio/page1.xml": f"<Page><Shape>{data}<Text><cp/>Fire<cp/>wall</Text></Shape></Page>",
+    }
+    found = Reading(visio, ooxml("visio/document.xml", parts))
+    assert found.flow == [("p. 1", "Firewall")]
+    assert found.asides == [("p. 1, shape data", "Rack 4")]
+    assert ("properties", "Net") in found.properties
+
+
+def test_a_binary_file_gives_its_properties_and_says_that_its_text_is_unread():
+    found = Reading(ole_properties, sample("formats/files/mpp/testPROJECT2003.mpp").read_bytes())
+    assert ("author", "Nevin Nollop") in found.properties
+    assert "only the properties" in found.problems[0]
