@@ -71,7 +71,9 @@ _OLE_STREAMS = {
 _OLE_TYPES = frozenset((*_OLE_STREAMS.values(), "mpp"))
 
 _TEXT_TYPES = frozenset(("txt", "md", "csv", "json"))
-_MARKUP_TYPES = frozenset(("html", "mhtml", "xml", "fb2", "eml", "emlx", "mbox"))
+_MARKUP_TYPES = frozenset(
+    ("html", "mhtml", "xml", "fb2", "eml", "emlx", "mbox", "fodt", "fods", "fodp", "fodg")
+)
 # Programs have long saved plain text under these names, and other formats share them (.dot, .pot, .msg).
 _OFTEN_TEXT = {"": "txt", "doc": "txt", "rtf": "txt", "xls": "csv", "ppt": "txt", "msg": "txt"}
 _HEADER_LINES = re.compile(r"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")

@@ -13,7 +13,7 @@ class Reader(NamedTuple):
     version: int
     # Types, apart by spaces. Other extensions of a type follow it after slashes.
     types: str
-    # The modules that it cannot work without, apart by spaces.
+    # The libraries that it imports, apart by spaces. Installing one has the files that lacked it read again.
     libraries: str = ""
     # Its members are the documents, and it has no text of its own.
     container: bool = False
@@ -37,30 +37,35 @@ READERS = (
     Reader("pdf", 1, "pdf", "pymupdf"),
     Reader("image", 1, _PICTURES, "PIL lxml"),
     Reader("metafile", 1, "emf wmf", "PIL"),
-    Reader("docx", 1, "docx docm dotx dotm", "docx2python office_oxide"),
+    Reader("docx", 1, "docx docm dotx dotm", "docx2python office_oxide lxml"),
     Reader("legacy_word", 1, "doc/dot", "office_oxide olefile"),
-    Reader("spreadsheet", 1, "xls/xlt/xla xlsx xlsm xlsb xltx xltm xlam", "office_oxide python_calamine"),
-    Reader("slides", 1, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide"),
-    Reader("odf", 1, "odt ott ods ots odp otp odg", "lxml"),
-    Reader("visio", 1, "vsdx/vsdm", "lxml"),
-    Reader("rtf", 1, "rtf"),
+    Reader(
+        "spreadsheet",
+        1,
+        "xls/xlt/xla xlsx xlsm xlsb xltx xltm xlam",
+        "office_oxide python_calamine olefile lxml",
+    ),
+    Reader("slides", 1, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide olefile lxml"),
+    Reader("odf", 1, "odt ott ods ots odp otp odg otg fodt fods fodp fodg", "lxml"),
+    Reader("visio", 1, "vsdx/vsdm/vssx/vstx", "lxml"),
+    Reader("rtf", 1, "rtf", "anydoc"),
     Reader("onenote", 1, "one"),
     Reader("ole_properties", 1, "vsd/vss/vst mpp", "olefile"),
     Reader("html", 1, "html/htm/xhtml/shtml", "selectolax"),
     Reader("mhtml", 1, "mhtml/mht", "selectolax"),
     Reader("epub", 1, "epub", "selectolax lxml"),
     Reader("xml", 1, "xml/xsd/xsl/xslt/rss/atom/kml/gpx/svg fb2", "lxml"),
-    Reader("chm", 1, "chm", "pylibmspack"),
-    Reader("djvu", 1, "djvu/djv", "djvu_rs"),
-    Reader("eml", 1, "eml emlx"),
-    Reader("msg", 1, "msg/oft", "olefile"),
+    Reader("chm", 1, "chm", "pylibmspack selectolax"),
+    Reader("djvu", 1, "djvu/djv", "djvu_rs PIL"),
+    Reader("eml", 1, "eml emlx", "selectolax"),
+    Reader("msg", 1, "msg/oft", "olefile selectolax"),
     Reader("mbox", 1, "mbox/mbx", container=True, streams=True),
-    Reader("pst", 1, "pst/ost", "pypff", container=True, streams=True),
-    Reader("zip_archive", 1, "zip", container=True, streams=True),
+    Reader("pst", 1, "pst/ost", container=True, streams=True),
+    Reader("zip_archive", 1, "zip", "inflate64", container=True, streams=True),
     Reader("tar_archive", 1, "tar", container=True, streams=True),
     Reader("seven_zip", 1, "7z", "py7zr", container=True, streams=True),
     Reader("compressed", 1, "gz/gzip bz2 xz", streams=True),
-    Reader("media", 1, _MEDIA, "tinytag pymediainfo", streams=True),
+    Reader("media", 1, _MEDIA, "pymediainfo", streams=True),
     Reader("dicom", 1, "dcm/dicom", "pydicom", streams=True),
     Reader("torrent", 1, "torrent"),
 )

@@ -11,6 +11,7 @@ _LINE_END_HYPHENS["\xad"] = re.compile(r"\xad(?<=\w.)\s*(?=\w)")
 _LETTERS = re.compile(r"[^\W\d_]*")
 _LONGEST_WORD = 40
 _PREFIXES = frozenset(("non", "self", "cross", "anti", "quasi", "well", "half", "third"))
+_CONJUNCTIONS = frozenset(("and", "und", "oder"))
 # A gap after a long line that stops in mid-sentence is only wide line spacing.
 _FALSE_GAP = re.compile(r"\n\n(?:(?<=[^\n]{60}[\w,]\n\n)|(?<=[^\n]{60}[\w,] \n\n))")
 
@@ -58,6 +59,9 @@ class Hyphens:
     def _looks_compound(self, first: str, second: str) -> bool:
         if first.lower() in _PREFIXES or len(first) == 1 or (second[0].isupper() and not first.isupper()):
             return True
+        # "pre-" / "and post-war"
+        if second in _CONJUNCTIONS:
+            return True
         # Each half counts itself once, so a second time shows that it is a word of its own.
         if self._count(second) > 1 and len(second) > 2 and self._count(first) > 1:
             return True
@@ -70,7 +74,7 @@ class Hyphens:
     @cached_property
     def _hyphenates(self) -> bool:
         """Word processors break lines only at a compound's own hyphen, which is seldom."""
-        breaks = sum(self._text.count(hyphen + end) for hyphen in _HYPHENS for end in ("\n", " \n"))
+        breaks = sum(len(_LINE_END_HYPHENS[one].findall(self._text)) for one in _HYPHENS if one in self._text)
         return "\xad" in self._text or breaks * 40 > self._text.count("\n")
 
     def _is_word(self, word: str) -> bool:
