@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import partial
+from itertools import groupby
 from typing import IO
 
 from searchmcp.errors import ReadError
 from searchmcp.extract.decode import decode
 from searchmcp.extract.formats.markup import decode_markup
 from searchmcp.extract.formats.mime import Entity
+from searchmcp.extract.formats.smime import signed_content
 from searchmcp.extract.items import Dates, Item, Member, Problem, Property
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
@@ -45,7 +47,7 @@ _ENCRYPTED = Problem("password-protected (the message is encrypted)")
 
 _EMLX_LENGTH = re.compile(rb"(\d{1,12})[ \t]*\r?\n")
 _PGP_MESSAGE = re.compile(r"^-----BEGIN PGP MESSAGE-----.*?(?:-----END PGP MESSAGE-----|\Z)", re.M | re.S)
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"[^\W_]+")
 # What mailers add when they write HTML out as plain text: link targets, picture names, list numbers.
 _PLAIN_TEXT_EXTRAS = re.compile(r"(?:https?://|mailto:|cid:)\S+|\[image:|^ *\d+\. ", re.MULTILINE)
 
@@ -92,12 +94,8 @@ def _content(part: Entity) -> Iterator[Item]:
     if part.type == "multipart/encrypted":
         yield _ENCRYPTED
     elif part.type in _SMIME:
-        is_signed = part.parameter("smime-type").lower() == "signed-data"
-        yield (
-            Problem("unsupported type (the text is packed in an S/MIME signature)")
-            if is_signed
-            else _ENCRYPTED
-        )
+        signed = signed_content(part.body())
+        yield from [_ENCRYPTED] if signed is None else _content(Entity(signed))
     elif part.type.startswith("multipart/"):
         yield from _multipart(part)
     elif (
@@ -122,7 +120,7 @@ def _multipart(multipart: Entity) -> Iterator[Item]:
 
 
 def _alternatives(parts: list[Entity]) -> Iterator[Item]:
-    """The richest version whole, and of the others only the paragraphs that add a word."""
+    """The richest version whole, and of the others only the lines that add a word."""
     shown = ""
     for part in reversed(parts):
         items = list(_content(part))
@@ -135,18 +133,25 @@ def _alternatives(parts: list[Entity]) -> Iterator[Item]:
 
 
 def _additions(blocks: list[Block], shown: str) -> Iterator[Block]:
-    shown = shown.lower()
-    known = set(shown.split())
-    paragraphs = [paragraph for block in blocks for paragraph in block.text.split("\n\n")]
-    # Comparing what lies between spaces is quick, and settles most paragraphs.
-    if doubtful := [paragraph for paragraph in paragraphs if not known.issuperset(paragraph.lower().split())]:
+    lines = "\n".join(block.text for block in blocks).split("\n")
+    # The lines on either side come too, since a phrase may be wrapped onto them.
+    wanted = sorted({near for index in _new_lines(lines, shown) for near in (index - 1, index, index + 1)})
+    runs = groupby(enumerate(index for index in wanted if 0 <= index < len(lines)), lambda at: at[1] - at[0])
+    if passages := ["\n".join(lines[index] for _, index in run).strip() for _, run in runs]:
+        yield Block("\n\n".join(passages) + "\n\n", aside=True)
+
+
+def _new_lines(lines: list[str], shown: str) -> list[int]:
+    known = set(shown.lower().split())
+    # Comparing what lies between spaces is quick, and settles most lines.
+    doubtful = [index for index, line in enumerate(lines) if not known.issuperset(line.lower().split())]
+    if doubtful:
         known = set(_WORD.findall(" ".join(known)))
-        if added := [paragraph for paragraph in doubtful if not known.issuperset(_own_words(paragraph))]:
-            yield Block("\n\n".join(added) + "\n\n", aside=True)
+    return [index for index in doubtful if not known.issuperset(_own_words(lines[index]))]
 
 
-def _own_words(paragraph: str) -> list[str]:
-    return _WORD.findall(_PLAIN_TEXT_EXTRAS.sub(" ", paragraph.lower().replace("_", " ")))
+def _own_words(line: str) -> list[str]:
+    return _WORD.findall(_PLAIN_TEXT_EXTRAS.sub(" ", line.lower()))
 
 
 def _body(part: Entity) -> Iterator[Item]:

@@ -11,12 +11,15 @@ from typing import IO, Any
 from pymediainfo import MediaInfo
 
 from searchmcp.errors import DamagedError
+from searchmcp.extract.decode import decode
 from searchmcp.extract.items import Dates, Item, Problem, Property
 from searchmcp.extract.source import Source
 
 _FIELD_BY_TAG = {
     **dict.fromkeys(("Title", "Movie", "Track"), "title"),
-    **dict.fromkeys(("Performer", "Album_Performer", "Composer", "Director", "Author"), "author"),
+    **dict.fromkeys(
+        ("Performer", "Album_Performer", "Composer", "Director", "Author", "ARTIST", "artist"), "author"
+    ),
     "Subject": "subject",
 }
 # MediaInfo reports tags and measurements together. Any name can be a tag, so it is these that are listed.
@@ -79,4 +82,10 @@ def _text(value: Any) -> str:
     # A value with a line break or an odd character comes in base64.
     if isinstance(value, dict) and value.get("@dt") == "binary.base64":
         return base64.b64decode(value["#value"]).decode(errors="replace")
-    return value if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    try:
+        # WAV, AVI and ID3v1 tags are taken for Latin-1, though most programs now write UTF-8 there.
+        return decode(value.encode("latin-1"), "latin-1")
+    except UnicodeEncodeError:
+        return value

@@ -23,7 +23,7 @@ from searchmcp.extract.formats.mapi import (
 )
 from searchmcp.extract.formats.pst_heap import Heap
 from searchmcp.extract.formats.pst_nodes import Node, NodeDatabase
-from searchmcp.extract.items import Item, Member, Problem
+from searchmcp.extract.items import Item, Member
 from searchmcp.extract.source import Source
 
 # The low five bits of a node's id give its kind, and the rest its number.
@@ -90,7 +90,7 @@ def read(source: Source) -> Iterator[Item]:
                 name = f"{folder_path(node.parent)}message {node.id // _KINDS}.eml"
                 yield Member(name, partial(_open, database, node))
         if database.lost_pages:
-            yield Problem("damaged (part of the mailbox's index cannot be read, so items are missing)")
+            raise DamagedError("part of the mailbox's index cannot be read, so items are missing")
 
 
 def _folder_path(database: NodeDatabase, folder_id: int) -> str:

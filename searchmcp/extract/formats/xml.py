@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from html.entities import html5
 from itertools import chain
 from typing import Any
@@ -17,10 +18,11 @@ from searchmcp.extract.source import Source
 _DECODED_WHOLE = 16 << 20
 _PIECE = 1 << 20
 _PROLOG_REACH = 1 << 16
-_XML_ENTITIES = {"amp;", "lt;", "gt;", "quot;", "apos;"}
+_XML_ENTITIES = {"amp", "lt", "gt", "quot", "apos"}
+_INTERNAL_ENTITY = re.compile(r"""<!ENTITY\s+([^\s%]+)\s+["']""")
 
-# What people and careless programs write, and a parser loses text over: a bare ampersand, an HTML
-# entity, or a declaration that is not the first thing in the file. CDATA is matched to be left alone.
+# What people and careless programs write, and a parser loses text over: a bare ampersand, an entity
+# from HTML or from another file, or a misplaced declaration. CDATA is matched only to be left alone.
 _SLIP = re.compile(
     r"<!\[CDATA\[.*?(?:\]\]>|\Z)|<\?xml\s[^>]*>|&(?!#\d+;|#x[\da-fA-F]+;)(?P<entity>[^\W\d][\w.:-]*;)?",
     re.DOTALL,
@@ -37,21 +39,14 @@ def read(source: Source) -> Iterator[Item]:
     prolog = _COMMENT.sub("", first[:_PROLOG_REACH])
     root = _FIRST_TAG.search(prolog)
     collector = collector_for(*root.groups() if root else ("", ""))
-    target: Any = collector
-    parser = etree.XMLParser(
-        target=target,
-        encoding="utf-8",
-        recover=True,
-        huge_tree=True,
-        resolve_entities="internal",
-        no_network=True,
-    )
+    parser = _parser(collector)
+    mended = partial(_mended, _XML_ENTITIES.union(_INTERNAL_ENTITY.findall(first)))
     pieces = chain([first], pieces)
     if "<!DOCTYPE" not in prolog:
         # A root of our own lets logs and exports that have several be read to their end.
         pieces = chain(["<_>"], pieces, ["</_>"])
     for piece in pieces:
-        data = _SLIP.sub(_mended, piece).encode(errors="replace").translate(_CONTROLS_AS_SPACES)
+        data = _SLIP.sub(mended, piece).encode(errors="replace").translate(_CONTROLS_AS_SPACES)
         for start in range(0, len(data), _PIECE):
             parser.feed(data[start : start + _PIECE])
             yield from collector.take()
@@ -61,16 +56,29 @@ def read(source: Source) -> Iterator[Item]:
         yield Problem(f"damaged (the XML is malformed at line {faults[0].line}, so text may be missing)")
 
 
+def _parser(target: Any) -> etree.XMLParser:
+    return etree.XMLParser(
+        target=target,
+        encoding="utf-8",
+        recover=True,
+        huge_tree=True,
+        resolve_entities="internal",
+        no_network=True,
+    )
+
+
 def _decoded(source: Source) -> Iterator[str]:
     if source.size <= _DECODED_WHOLE:
         return iter([decode_markup(source.read())])
     return (block.text for block in text.read(source))
 
 
-def _mended(slip: re.Match[str]) -> str:
+def _mended(declared_entities: set[str], slip: re.Match[str]) -> str:
     found, entity = slip[0], slip["entity"]
-    if found == "&":
-        return "&amp;"
-    if entity in html5 and entity not in _XML_ENTITIES:
+    if found.startswith("<"):
+        return "" if found.startswith("<?") else found
+    if entity and entity[:-1] in declared_entities:
+        return found
+    if entity in html5:
         return "".join(f"&#{ord(character)};" for character in html5[entity])
-    return "" if found.startswith("<?") else found
+    return f"&amp;{entity or ''}"
