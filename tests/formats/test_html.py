@@ -53,7 +53,11 @@ def test_headings_are_places():
 
 def test_readings_and_picture_descriptions_do_not_part_a_phrase():
     markup = "<ruby>契<rp>(</rp><rt>けい</rt></ruby>約 <img alt='Floor plan'>"
-    assert list(html_blocks(markup)) == [Block("契約\n\n"), Block("Floor plan\n\nけい\n\n", aside=True)]
+    assert list(html_blocks(markup)) == [Block("契約\n\n"), Block("けい\n\nFloor plan\n\n", aside=True)]
+
+
+def test_a_drawings_title_is_not_the_pages():
+    assert items_of(b"<svg><title>Icon</title></svg>") == [Block("Icon\n\n")]
 
 
 def test_title_and_meta_are_properties():

@@ -89,6 +89,7 @@ def test_header_encodings(header, subject):
         (b"Content-Transfer-Encoding: Quoted-Printable\n\nindem=\r\nnity", "indemnity"),
         (b"Content-Type: text/plain; format=flowed; delsp=yes\n\nindem \r\nnity", "indemnity"),
         (b"Content-Type: multipart/mixed; boundary=absent\n\nStill here", "Still here"),
+        (b"Subject: a\nNo blank line\n\nbefore", "No blank line\n\nbefore"),
         (b"No headers at all", "No headers at all"),
         (multipart("mixed", b"\none\n--bb\ntwo"), "one\n--bb\ntwo"),
         ("Subject: a\n\nGebühr".encode("utf-16"), "Gebühr"),

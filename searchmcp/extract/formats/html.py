@@ -1,37 +1,45 @@
 """HTML and XHTML, parsed as a browser parses them.
 
-Breaks are written into the tree as marks and the text is then taken in one call, which is several
-times quicker than visiting each node from Python. Every mark starts with NUL, the one character
-that the parser never lets through.
+Breaks are written into the tree as marks, and the text is then taken in one call. Every mark starts
+with NUL, the one character that the parser never lets through.
 """
 
 import re
 from collections.abc import Iterator
 from html import escape
 
-from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from searchmcp.extract.formats.markup import decode_markup, heading_place, named_property
 from searchmcp.extract.items import Item, Property
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
 
+_Elements = list[tuple[str | None, LexborNode]]
+
 _PARAGRAPH, _LINE, _CELL, _HEADING, _HEADING_END = "\0p", "\0l", "\0c", "\0h", "\0e"
 
-_UNSEEN = ["script", "style", "iframe", "noembed", "rp", "xml", "annotation", "annotation-xml"]
-_PARAGRAPHS = (
-    "address,article,aside,blockquote,caption,center,dd,details,dialog,dir,div,dl,dt,fieldset,figcaption,"
-    "figure,footer,form,header,hgroup,hr,legend,li,listing,main,menu,nav,noscript,ol,p,plaintext,pre,section,"
-    "summary,table,textarea,tr,ul,xmp"
+_PARAGRAPH_TAGS = (
+    "address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption "
+    "figure footer form header hgroup hr legend li listing main menu nav noscript ol p plaintext pre section "
+    "summary table textarea tr ul xmp"
 )
-_CELLS = "td,th,button,label,option,select,input,img,text,desc,svg title"
-_PREFORMATTED = "pre,textarea,xmp,listing,plaintext"
-_FILLED_INPUTS = "input[value]:not([type=hidden],[type=password],[type=radio],[type=checkbox])"
+_CELL_TAGS = "td th button label option select input img text desc title annotation"
+_MARKS_BY_TAG: dict[str | None, tuple[str, str]] = {
+    **dict.fromkeys(_PARAGRAPH_TAGS.split(), (_PARAGRAPH, _PARAGRAPH)),
+    **dict.fromkeys(_CELL_TAGS.split(), (_CELL, _CELL)),
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), (_HEADING, _HEADING_END)),
+    "br": (_LINE, ""),
+}
+_UNSEEN = {"script", "style", "iframe", "noembed", "rp", "rt", "annotation-xml"}
+_PREFORMATTED = {"pre", "textarea", "xmp", "listing", "plaintext"}
+_OF_INTEREST = {*_MARKS_BY_TAG, *_UNSEEN, "area"}
+_INPUTS_WITHOUT_TEXT = {"hidden", "password", "radio", "checkbox"}
 
 # An HTML parser takes XHTML's <script/> for a start tag and CDATA for a comment, and it discards
 # what stands in a frameset or a template. Each would lose text.
 _TEXT_TRAP = re.compile(
-    r"<(?:(?:script|style|title|textarea|iframe|noembed|xml|rt|rp)(?:\s[^<>]*)?/>"
+    r"<(?:(?:script|style|title|textarea|iframe|noembed|rt|rp)(?:\s[^<>]*)?/>"
     r"|/?(?:frameset|noframes|template)(?:\s[^<>]*)?>"
     r"|!\[CDATA\[(?P<cdata>(?:(?!</script|</style|<!\[CDATA\[).)*?)\]\]>)",
     re.IGNORECASE | re.DOTALL,
@@ -61,19 +69,22 @@ def _parse(markup: str) -> LexborHTMLParser:
 
 
 def _properties(tree: LexborHTMLParser) -> Iterator[Property]:
-    if title := tree.css_first("title:not(svg title)"):
+    if title := next((node for node in tree.tags("title") if node.css_matches(":not(svg *)")), None):
         yield from named_property("title", title.text())
-    for meta in tree.css("meta[content]"):
+    for meta in tree.tags("meta"):
         attributes = meta.attributes
         name = attributes.get("name") or attributes.get("property") or ""
-        yield from named_property(re.split("[.:]", name)[-1], attributes["content"] or "")
+        yield from named_property(re.split("[.:]", name)[-1], attributes.get("content") or "")
 
 
 def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
-    tree.strip_tags(_UNSEEN)
-    asides = _take_asides(tree)
-    _mark_breaks(tree)
-    opening, *sections = " ".join(tree.body.text().split() if tree.body else ()).split(_HEADING)
+    if (body := tree.body) is None:
+        return
+    # One walk from Python is quicker than asking the parser for this many tags.
+    elements = [(tag, node) for node in body.traverse() if (tag := node.tag) in _OF_INTEREST]
+    asides = list(dict.fromkeys(filter(None, _asides(elements))))
+    _mark_breaks(elements)
+    opening, *sections = " ".join(body.text().split()).split(_HEADING)
     place = ""
     if text := _lay_out(opening):
         yield Block(text)
@@ -85,34 +96,35 @@ def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
         yield Block("\n\n".join(asides) + "\n\n", aside=True)
 
 
-def _take_asides(tree: LexborHTMLParser) -> list[str]:
+def _asides(elements: _Elements) -> Iterator[str]:
     """Picture descriptions and ruby readings, which would part a phrase or a word if left in place."""
-    asides = [node.attrs.sget("alt") for node in tree.css("img[alt],area[alt]")]
-    asides += [node.text() for node in tree.css("rt")]
-    tree.strip_tags(["rt"])
-    return list(dict.fromkeys(filter(None, map(str.strip, asides))))
+    for tag, node in elements:
+        if tag in ("img", "area"):
+            yield node.attrs.sget("alt").strip()
+        elif tag == "rt":
+            yield node.text().strip()
 
 
-def _mark_breaks(tree: LexborHTMLParser) -> None:
-    for title in tree.css("body title:not(svg title)"):
-        title.decompose(recursive=False)
-    for block in tree.css(_PREFORMATTED):
-        for node in [node for node in block.traverse(include_text=True) if node.is_text_node]:
-            if "\n" in (text := node.text_content or ""):
-                node.replace_with(text.replace("\n", _LINE))
-    for node in tree.css(_FILLED_INPUTS):
-        node.insert_after(node.attrs.sget("value") + _CELL)
-    for node in tree.css("br"):
-        node.insert_before(_LINE)
-    _surround(tree, _PARAGRAPHS, _PARAGRAPH, _PARAGRAPH)
-    _surround(tree, _CELLS, _CELL, _CELL)
-    _surround(tree, "h1,h2,h3,h4,h5,h6", _HEADING, _HEADING_END)
-
-
-def _surround(tree: LexborHTMLParser, selector: str, before: str, after: str) -> None:
-    for node in tree.css(selector):
+def _mark_breaks(elements: _Elements) -> None:
+    # Backwards, so that what is inside an element has been dealt with before the element is removed.
+    for tag, node in reversed(elements):
+        if tag in _UNSEEN:
+            node.decompose(recursive=False)
+            continue
+        before, after = _MARKS_BY_TAG.get(tag, (_CELL, ""))
+        if tag in _PREFORMATTED:
+            _mark_lines(node)
+        elif tag == "input" and node.attrs.sget("type").lower() not in _INPUTS_WITHOUT_TEXT:
+            before += node.attrs.sget("value")
         node.insert_before(before)
-        node.insert_after(after)
+        if after:
+            node.insert_after(after)
+
+
+def _mark_lines(element: LexborNode) -> None:
+    for node in [node for node in element.traverse(include_text=True) if node.is_text_node]:
+        if "\n" in (text := node.text_content or ""):
+            node.replace_with(text.replace("\n", _LINE))
 
 
 def _lay_out(marked: str) -> str:

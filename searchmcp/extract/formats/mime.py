@@ -33,8 +33,13 @@ class Entity:
         self._end = len(data) if end is None else end
         self._body_start = _body_start(data, start, self._end)
         self._headers: dict[bytes, list[bytes]] = {}
-        for name, value in _HEADER.findall(data[start : self._body_start]):
-            self._headers.setdefault(name.lower(), []).append(value)
+        headers_end = 0
+        for header in _HEADER.finditer(head := data[start : self._body_start]):
+            self._headers.setdefault(header[1].lower(), []).append(header[2])
+            headers_end = header.end()
+        # Text that follows the headers with no blank line between is the start of the body.
+        if head[headers_end:].strip() and self.keyword("content-transfer-encoding") != "base64":
+            self._body_start = start + headers_end
         declared_type = self.keyword("content-type")
         self.type = declared_type if "/" in declared_type else default_type
         self._parameters = _parameters(self._first("content-type").decode("latin-1"))

@@ -56,7 +56,7 @@ def read(source: Source) -> Iterator[Item]:
         yield Problem(f"damaged (the XML is malformed at line {faults[0].line}, so text may be missing)")
 
 
-def _parser(target: Any) -> etree.XMLParser:
+def _parser(target: Any) -> Any:
     return etree.XMLParser(
         target=target,
         encoding="utf-8",
