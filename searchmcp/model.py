@@ -65,3 +65,46 @@ class Part:
     pages_without_text: int = 0
     # Names, in the reader table, of the readers that made this part.
     readers: tuple[str, ...] = ()
+
+
+class Segment(NamedTuple):
+    """A row of the `segments` table: a page or a few KB of one field."""
+
+    field: int
+    first_token: int
+    tokens: int
+    offset: int
+    place: str
+    page: int | None
+    line: int | None
+    is_rows: bool
+    aside: bool
+    ocr: bool
+    text: str
+    folded: str | None
+
+
+class Scope(NamedTuple):
+    """What the user asked an index to hold."""
+
+    paths: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    # Removed paths whose text is yet to be wiped from the file.
+    erase: tuple[str, ...] = ()
+
+
+class Progress(NamedTuple):
+    """How far a job is, in files."""
+
+    done: int
+    total: int
+    seconds_left: float | None = None
+    ocr: bool = False
+
+
+class Filter(NamedTuple):
+    """Narrows a search to a file, folder or glob, and to file types."""
+
+    path: str = ""
+    types: tuple[str, ...] = ()

@@ -126,6 +126,13 @@ def extensions() -> list[str]:
     return sorted(_TYPE_OF)
 
 
+def types_asked_for(typed: str) -> tuple[str, ...]:
+    """The extensions in a list such as "PDF, .jpeg", each with its type, unless that is just plain text."""
+    asked = [word.strip("*.") for word in typed.lower().replace(",", " ").replace(";", " ").split()]
+    kinds = (_TYPE_OF.get(extension, extension) for extension in asked)
+    return tuple(dict.fromkeys([*asked, *(kind for kind in kinds if kind != "txt")]))[:100]
+
+
 def needs_whole_file(name: str) -> bool:
     """False where at most the file's properties are read, however large it is."""
     kind = named_type(name)

@@ -1,0 +1,179 @@
+"""Index names and their files, and the boundary of the documents folder."""
+
+import glob
+import os
+import re
+import unicodedata
+from contextlib import suppress
+from itertools import islice
+
+from searchmcp.errors import PathError, SettingsError, StorageError, UnknownIndexError
+from searchmcp.paths import contains, from_system, on_disk
+from searchmcp.settings import Folders, Settings
+from searchmcp.store import schema
+from searchmcp.store.connection import not_writable
+
+_SUFFIX = ".sqlite"
+# One step of a name: what every system takes as a file name, and not a hidden one.
+_PLAIN = re.compile(
+    r'(?!\.|(?i:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[^\\/:*?"<>|\x00-\x1f\x7f\ud800-\udfff]+(?<![. ])'
+)
+_MAX_NAME_BYTES = 200
+_SUGGESTIONS = 30
+
+
+class Catalog:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    @property
+    def _index_folder(self) -> str:
+        # An index can be searched without its documents.
+        return self._settings.index_folder or self._settings.folders().indexes
+
+    def index_file(self, name: str) -> str:
+        steps = name.split("/")
+        if not all(map(_PLAIN.fullmatch, steps)) or len(name.encode()) > _MAX_NAME_BYTES:
+            raise PathError("indexName must be a plain name such as 'contracts' or 'legal/2026', not a path.")
+        file = os.path.join(self._index_folder, *steps) + _SUFFIX
+        # The common case needs no walk up the whole path.
+        if (len(steps) > 1 or os.path.islink(file)) and not contains(
+            os.path.realpath(self._index_folder), os.path.realpath(file)
+        ):
+            raise PathError(
+                "indexName must be a plain name: this one is a link that leads outside the index folder."
+            )
+        return file
+
+    def names(self) -> list[str]:
+        names = []
+        for folder, subfolders, files in os.walk(self._index_folder):
+            subfolders[:] = [
+                name for name in subfolders if os.path.join(folder, name) != self._settings.documents
+            ]
+            found = (os.path.join(folder, name) for name in files if name.endswith(_SUFFIX))
+            names += [os.path.relpath(file, self._index_folder)[: -len(_SUFFIX)] for file in found]
+        return sorted(from_system(name).replace(os.sep, "/") for name in names)
+
+    def unknown(self, name: str) -> UnknownIndexError:
+        others = ", ".join(f"'{other}'" for other in self.names()[:100] if other != name)
+        known = f"Available indexes: {others}." if others else "There are no indexes yet."
+        return UnknownIndexError(f"index '{name}' does not exist. {known} Create it with add_to_index.")
+
+    def prepare_folder(self, index_file: str) -> None:
+        """The index holds the documents' text, so a folder that we make is private and kept out of git."""
+        top = self._index_folder
+        if self._settings.documents and contains(self._settings.documents, top):
+            self.folders()
+        try:
+            os.makedirs(top, 0o700, exist_ok=True)
+            if not os.listdir(top):
+                with suppress(OSError):
+                    os.chmod(top, 0o700)
+                with open(os.path.join(top, ".gitignore"), "w", encoding="ascii") as ignore:
+                    ignore.write("*\n")
+            os.makedirs(os.path.dirname(index_file), 0o700, exist_ok=True)
+        except OSError as error:
+            raise not_writable(top) from error
+
+    def delete_files(self, index_file: str) -> None:
+        journal = index_file + "-journal"
+        try:
+            # A journal left behind would be played into the next index of this name.
+            for file in (*schema.migration_backups(index_file), index_file, *glob.glob(glob.escape(journal))):
+                os.remove(file)
+        except OSError as error:
+            raise StorageError(f"'{error.filename}' could not be deleted: {error.strerror}.") from error
+
+    def folders(self) -> Folders:
+        """Both folders, for work that needs the documents to be there."""
+        folders = self._settings.folders()
+        if not os.path.isdir(folders.documents):
+            raise SettingsError(
+                f"the documents folder '{folders.documents}' does not exist. Mount it, or set "
+                "SEARCHMCP_DOCUMENTS_PATH (--documents) to one that does."
+            )
+        return folders
+
+    def spellings(self, typed: str | None) -> list[str]:
+        """The document paths that a typed one may mean, the likeliest first. Nothing on disk is read."""
+        typed = from_system(typed or "")
+        if "\0" in typed:
+            raise PathError("a path cannot hold a NUL character.")
+        # On Linux and macOS a backslash can be part of a name, and names differ in how accents are spelt.
+        path = self._relative(typed.replace("\\", "/"))
+        literal = [typed] if "\\" in typed and os.sep == "/" and not typed.startswith("/") else []
+        forms = (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
+        return list(dict.fromkeys([path, *literal, *forms]))
+
+    def existing_path(self, typed: str | None) -> str:
+        """The document path of a file or folder on disk, inside the documents folder."""
+        folders = self.folders()
+        spellings = self.spellings(typed)
+        for path in spellings:
+            location = self.location(path)
+            if os.path.exists(location):
+                if contains(folders.indexes, location) and not contains(folders.indexes, folders.documents):
+                    raise PathError("that is the index folder, which is never indexed.")
+                return _as_on_disk(folders.documents, path)
+        raise self.missing(spellings[0])
+
+    def location(self, path: str) -> str:
+        """Where a document path leads on disk, with links resolved."""
+        documents = self._settings.folders().documents
+        location = os.path.realpath(on_disk(documents, path))
+        if not contains(documents, location):
+            raise PathError(f"'{path}' leads outside the storage folder.")
+        return location
+
+    def missing(self, path: str) -> PathError:
+        """Lists the nearest folder above `path` that exists."""
+        folder = path.rpartition("/")[0]
+        while folder and not os.path.isdir(self.location(folder)):
+            folder = folder.rpartition("/")[0]
+        lines = []
+        with suppress(OSError), os.scandir(self.location(folder)) as entries:
+            for entry in islice((entry for entry in entries if not entry.name.startswith(".")), 10_000):
+                name = from_system(entry.name) + "/" * os.path.isdir(entry.path)
+                lines.append(f"- {folder and folder + '/'}{name}".replace("\n", "\\n"))
+        lines.sort(key=lambda line: (not line.endswith("/"), line))
+        more = [f"… and {len(lines) - _SUGGESTIONS} more"] if len(lines) > _SUGGESTIONS else []
+        listing = "\n".join(lines[:_SUGGESTIONS] + more) or "(none)"
+        return PathError(f"'{path}' was not found in storage.\nAvailable files and folders:\n{listing}")
+
+    def _relative(self, path: str) -> str:
+        if path.startswith("/") or re.match(r"[A-Za-z]:(/|$)", path) or os.path.splitdrive(path)[0]:
+            path = self._inside_documents(path)
+        steps: list[str] = []
+        for step in path.split("/"):
+            if step == ".." and not steps:
+                raise PathError(f"'{path}' is outside the storage folder.")
+            if step == "..":
+                steps.pop()
+            elif step not in ("", "."):
+                steps.append(step)
+        return "/".join(steps)
+
+    def _inside_documents(self, absolute: str) -> str:
+        documents = self._settings.folders().documents
+        # A UNC path is never resolved, since that would connect to its server.
+        is_local = os.path.isabs(absolute) and not absolute.startswith("//")
+        for resolve in (os.path.normpath, os.path.realpath)[: 1 + is_local]:
+            if contains(documents, location := resolve(absolute)):
+                return location[len(documents) :].replace(os.sep, "/")
+        raise PathError(f"give a path relative to the storage folder, '{documents}'. This one is elsewhere.")
+
+
+def _as_on_disk(documents: str, path: str) -> str:
+    """Where letter case is ignored, "Contracts" must not be indexed a second time beside "contracts"."""
+    found = ""
+    for step in filter(None, path.split("/")):
+        with suppress(OSError):
+            names = list(map(from_system, os.listdir(on_disk(documents, found))))
+            if step not in names:
+                wanted = unicodedata.normalize("NFC", step).casefold()
+                step = next(
+                    (name for name in names if unicodedata.normalize("NFC", name).casefold() == wanted), step
+                )
+        found = f"{found}/{step}" if found else step
+    return found

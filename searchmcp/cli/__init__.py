@@ -1,0 +1,1 @@
+"""The terminal commands: translation and wording only."""

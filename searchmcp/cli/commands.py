@@ -1,0 +1,141 @@
+"""The commands that work on an index. Each waits until its work is done."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+from searchmcp import requests, results
+from searchmcp.cli import terminal, views
+from searchmcp.errors import ArgumentError
+from searchmcp.open_index import Watcher
+from searchmcp.service import Service
+from searchmcp.settings import Settings
+from searchmcp.tools import payloads, wording
+from searchmcp.tools.arguments import arguments_of
+from searchmcp.tools.definitions import TOOLS
+
+_DONE, _NO_MATCH, _ERROR = 0, 1, 2
+_UNTIL_DONE = 1e9
+
+
+class Output(NamedTuple):
+    payload: dict[str, Any]
+    lines: Iterable[str]
+    status: int = _DONE
+
+
+def run_command(settings: Settings, options: argparse.Namespace) -> int:
+    with Service(settings) as service:
+        output = _COMMANDS[options.command](service, options)
+    if options.json:
+        print(terminal.harmless_json(json.dumps(output.payload, ensure_ascii=False)))
+    else:
+        sys.stdout.writelines(f"{line}\n" for line in output.lines)
+    return output.status
+
+
+def _request(options: argparse.Namespace) -> Any:
+    kind = next(tool.request for tool in TOOLS if tool.command == options.command)
+    assert kind
+    given: dict[str, Any] = vars(options) | {"wait_seconds": _UNTIL_DONE}
+    if isinstance(given.get("query"), list):
+        given["query"] = " ".join(given["query"])
+    return kind(**{a.field: given[a.field] for a in arguments_of(kind) if given[a.field] is not None})
+
+
+def _said(text: str) -> list[str]:
+    return [terminal.harmless(terminal.as_commands(text))]
+
+
+def _index(service: Service, options: argparse.Namespace) -> Output:
+    request = _request(options)
+    with terminal.progress_bar() as show:
+        if isinstance(request, requests.AddRequest):
+            result = service.add_to_index(request, Watcher(show))
+        else:
+            result = service.update_index(request, Watcher(show))
+    return Output(payloads.job(result), _said(wording.job(result)))
+
+
+def _remove(service: Service, options: argparse.Namespace) -> Output:
+    result = service.remove_from_index(_request(options))
+    payload = {"index": result.index_name, "path": result.path, "removed": result.removed}
+    return Output(payload | {"documentCount": result.document_count}, _said(wording.removal(result)))
+
+
+def _create(service: Service, options: argparse.Namespace) -> Output:
+    result = service.create_index(_request(options))
+    payload = {"index": result.index_name, "outcome": result.outcome, "documentCount": result.document_count}
+    return Output(payload, _said(wording.creation(result).replace(" (indexName: ", " (--index ")))
+
+
+def _delete(service: Service, options: argparse.Namespace) -> Output:
+    name = service.delete_index(_request(options))
+    return Output({"index": name, "deleted": True}, _said(wording.deletion(name)))
+
+
+def _info(service: Service, options: argparse.Namespace) -> Output:
+    result = service.get_index_info(_request(options))
+    return Output(payloads.info(result), views.info(result))
+
+
+def _search(service: Service, options: argparse.Namespace) -> Output:
+    quoting = options.command == "fragments"
+    ask = service.get_text_fragments if quoting else service.search
+    result = ask(_request(options), with_marks=terminal.has_colour())
+    payload = payloads.search(result, all_fragments=quoting)
+    return Output(
+        payload, views.found(result, with_offsets=quoting), _DONE if result.documents_found else _NO_MATCH
+    )
+
+
+def _list(service: Service, options: argparse.Namespace) -> Output:
+    result = service.list_documents(_request(options))
+    return Output(payloads.listing(result), views.listing(result))
+
+
+def _read(service: Service, options: argparse.Namespace) -> Output:
+    if options.as_image and (options.json or sys.stdout.isatty()):
+        raise ArgumentError(
+            "--as-image writes the image itself: send it to a file with >, and leave out --json."
+        )
+    result = service.read_document(_request(options))
+    if isinstance(result, results.PageImage):
+        sys.stdout.buffer.write(result.data)
+        return Output({}, ())
+    return Output(payloads.document_text(result), [terminal.harmless(wording.document_text(result))])
+
+
+def _backup(service: Service, options: argparse.Namespace) -> Output:
+    file = service.backup(options.index_name, options.file)
+    return Output(
+        {"index": options.index_name, "file": file}, _said(f"Index '{options.index_name}' copied to {file}.")
+    )
+
+
+def _check(service: Service, options: argparse.Namespace) -> Output:
+    problems = service.check(options.index_name)
+    verdict = (
+        "is damaged. Restore a backup, or use `searchmcp create --recreate`." if problems else "is sound."
+    )
+    text = "\n".join([f"Index '{options.index_name}' {verdict}", *(f"- {problem}" for problem in problems)])
+    payload = {"index": options.index_name, "ok": not problems, "problems": problems}
+    return Output(payload, _said(text), _ERROR if problems else _DONE)
+
+
+_COMMANDS: dict[str, Callable[[Service, argparse.Namespace], Output]] = {
+    "index": _index,
+    "update": _index,
+    "remove": _remove,
+    "create": _create,
+    "delete": _delete,
+    "info": _info,
+    "search": _search,
+    "fragments": _search,
+    "list": _list,
+    "read": _read,
+    "backup": _backup,
+    "check": _check,
+}

@@ -1,0 +1,107 @@
+"""The `searchmcp` command. It loads only what the command given needs: the MCP SDK alone takes 0.6 s."""
+
+import argparse
+import gc
+import os
+import sys
+from typing import NoReturn
+
+from searchmcp.cli import terminal
+from searchmcp.cli.parser import build_parser
+from searchmcp.errors import SearchMcpError, SettingsError
+from searchmcp.settings import Settings
+from searchmcp.tools import wording
+from searchmcp.tools.definitions import TOOLS
+
+_ERROR, _INTERRUPTED = 2, 130
+_SHORTEST_TOKEN = 16
+
+
+def main() -> NoReturn:
+    # Importing makes many objects and no garbage.
+    gc.set_threshold(50_000)
+    terminal.prepare()
+    if "_ARGCOMPLETE" in os.environ:
+        import argcomplete
+
+        argcomplete.autocomplete(build_parser())
+    options = build_parser(sys.argv[1] if len(sys.argv) > 1 else None).parse_args()
+    try:
+        status = _run(options)
+        sys.stdout.flush()
+    except SearchMcpError as error:
+        terminal.warn(_failure(options, error))
+        status = _ERROR
+    except KeyboardInterrupt:
+        terminal.warn("Stopped. What was indexed is kept, and `searchmcp update` goes on from there.")
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python would complain as it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    except OSError as error:
+        terminal.warn(_failure(options, f"{error.strerror}."))
+        status = _ERROR
+    sys.exit(status)
+
+
+def _run(options: argparse.Namespace) -> int:
+    if options.command == "completion":
+        import argcomplete
+
+        print(argcomplete.shellcode(["searchmcp"], shell=options.shell))
+        return 0
+    # Clients start servers in the home folder or in /, which nobody means to have indexed.
+    here = None if options.command == "serve" else os.getcwd()
+    settings = Settings.resolve(
+        options.documents, options.index_path, options.workers, default_documents=here
+    )
+    if options.command == "config":
+        from searchmcp.cli.config import print_config
+
+        print_config(options.client, settings, docker=options.docker)
+    elif options.command == "serve":
+        _serve(settings, options)
+    else:
+        from searchmcp.cli.commands import run_command
+
+        return run_command(settings, options)
+    return 0
+
+
+def _serve(settings: Settings, options: argparse.Namespace) -> None:
+    from searchmcp.service import Service
+
+    if options.http:
+        from searchmcp.server import http
+
+        if not 0 <= options.port < 65536:
+            raise SettingsError("--port must be from 0 to 65535.")
+        http.serve(Service(settings), options.host, options.port, _token(), options.allow_host)
+    else:
+        from searchmcp.server import stdio
+
+        stdio.serve(Service(settings))
+
+
+def _token() -> str:
+    """From the environment and never a flag, which other users could read in the list of processes."""
+    import secrets
+
+    token = os.environ.pop("SEARCHMCP_HTTP_TOKEN", "")
+    if not token:
+        token = secrets.token_urlsafe(32)
+        terminal.warn(f"SEARCHMCP_HTTP_TOKEN is not set, so this run's token is: {token}")
+    if len(token) < _SHORTEST_TOKEN:
+        raise SettingsError(f"SEARCHMCP_HTTP_TOKEN must have at least {_SHORTEST_TOKEN} characters.")
+    return token
+
+
+def _failure(options: argparse.Namespace, cause: object) -> str:
+    tool = next((tool for tool in TOOLS if tool.command == options.command), None)
+    if tool is None:
+        return f"searchmcp {options.command} failed: {terminal.as_commands(str(cause))}"
+    values = vars(options)
+    path = values.get("document_path") or values.get("documents_path") or "."
+    subject = (options.index_name or "default") if tool.subject == "indexName" else path
+    return wording.failure(tool.action, subject, terminal.as_commands(str(cause)))

@@ -1,0 +1,1 @@
+"""Keeping an index true to the disk: scan, compare, read in workers, and write."""

@@ -1,0 +1,209 @@
+"""Walks the indexed folders, by `stat` alone. It never opens a file or leaves the documents folder."""
+
+import errno
+import os
+import stat
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from searchmcp.indexing import stamps
+from searchmcp.model import Scope, Status
+from searchmcp.paths import contains, from_system, is_under, on_disk, pattern_matcher
+
+_PASSED_OVER = frozenset({"node_modules", "__pycache__"})
+_HIDDEN = (".", "~$")
+_PLACEHOLDER = "not downloaded from the cloud"
+
+# A file's path, size and stamp. A plain tuple, since there can be a million.
+Seen = tuple[str, int, int]
+
+
+class _Folder(NamedTuple):
+    path: str
+    location: str
+    # That of the folder above, or None for an indexed path.
+    outer_device: int | None
+
+
+class Scan:
+    """Iterate it for the ordinary files. Everything else is in its attributes afterwards."""
+
+    def __init__(
+        self, documents: str, index_folder: str, scope: Scope, known_folders: Mapping[str, str]
+    ) -> None:
+        self._documents = documents
+        self._index_folder = index_folder
+        self._scope = scope
+        self._known_folders = known_folders
+        # An indexed path inside another gets a walk of its own.
+        self._not_entered = {*scope.removed, *scope.paths}
+        self._excluded: Callable[[str], bool] | None = None
+        self._links: list[tuple[str, str]] = []
+        self.passed_over: dict[str, tuple[Status, str]] = {}
+        # Files and folders that cannot be seen now, with the reason. What was indexed there stays.
+        self.unreachable: dict[str, str] = {}
+        self.placeholders: dict[str, str] = {}
+        self.folders: dict[str, str] = {}
+
+    def files(self, roots: Sequence[str]) -> Iterator[Seen]:
+        for root in roots:
+            self._excluded = self._exclusion(root)
+            yield from self._root(root)
+        for path in self._known_folders.keys() - self.folders.keys():
+            # A mount point that went away with its drive.
+            if any(is_under(path, root) for root in roots) and not os.path.lexists(
+                on_disk(self._documents, path)
+            ):
+                self.unreachable.setdefault(path, "the folder is missing")
+
+    def _root(self, root: str) -> Iterator[Seen]:
+        location = on_disk(self._documents, root)
+        if root and root not in self._known_folders and not os.path.isdir(location):
+            # A single file is gone only if its folder is there to say so.
+            parent = root.rpartition("/")[0]
+            if self._entries(_Folder(parent, os.path.dirname(location), None), report_as=root) is None:
+                return
+        if not os.path.exists(location) and not os.path.islink(location):
+            if not root or root in self._known_folders:
+                self.unreachable[root] = "the folder is missing"
+            return
+        followed = {os.path.realpath(location)}
+        yield from self._follow(root, location, None)
+        while self._links:
+            links, self._links = sorted(self._links), []
+            for path, link in links:
+                yield from self._follow(path, link, followed)
+
+    def _follow(self, path: str, link: str, followed: set[str] | None) -> Iterator[Seen]:
+        """Go where a link, or an indexed path, leads. Each folder is entered through one link at most."""
+        target = os.path.realpath(link)
+        if not contains(self._documents, target):
+            self.passed_over[path] = Status.UNREADABLE, "a link that leads outside the documents folder"
+            return
+        if self._is_index_folder(target):
+            return
+        try:
+            status = os.stat(target)
+        except OSError as error:
+            self._cannot_follow(path, error)
+            return
+        if not stat.S_ISDIR(status.st_mode):
+            yield from self._file(path, status)
+        elif followed is None:
+            yield from self._walk(_Folder(path, target, None))
+        elif contains(target, os.path.realpath(os.path.dirname(link))):
+            self.passed_over[path] = Status.UNSUPPORTED, "a link that loops back to a folder above it"
+        elif not any(contains(other, target) and not _is_hidden_in(other, target) for other in followed):
+            followed.add(target)
+            yield from self._walk(_Folder(path, target, None))
+
+    def _cannot_follow(self, path: str, error: OSError) -> None:
+        if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
+            cause = "loops" if error.errno == errno.ELOOP else "leads nowhere"
+            self.passed_over[path] = Status.UNREADABLE, f"a link that {cause}"
+        else:
+            self._cannot_see(path, error)
+
+    def _walk(self, top: _Folder) -> Iterator[Seen]:
+        stack, not_entered, excluded = [top], self._not_entered, self._excluded
+        while stack:
+            folder = stack.pop()
+            device, entries = self._entries(folder, report_as=folder.path) or (0, [])
+            prefix = folder.path and folder.path + "/"
+            for entry in entries:
+                path = prefix + from_system(entry.name)
+                status = None if path in not_entered else self._status(path, entry)
+                if status is None:
+                    continue
+                is_folder = stat.S_ISDIR(status.st_mode)
+                if excluded and excluded(path + "/" if _is_folder(entry) else path):
+                    continue
+                if stat.S_ISREG(status.st_mode) and not stamps.HAS_FLAGS:
+                    yield path, status.st_size, stamps.stamp(status)
+                elif stat.S_ISLNK(status.st_mode) or stamps.is_junction(status):
+                    self._links.append((path, entry.path))
+                elif not is_folder:
+                    yield from self._file(path, status)
+                elif entry.path != self._index_folder:
+                    stack.append(_Folder(path, entry.path, device))
+
+    def _status(self, path: str, entry: os.DirEntry[str]) -> os.stat_result | None:
+        try:
+            status = entry.stat(follow_symlinks=False)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            self._cannot_see(path, error)
+            return None
+        return None if stamps.HAS_FLAGS and stamps.is_hidden(status) else status
+
+    def _file(self, path: str, status: os.stat_result) -> Iterator[Seen]:
+        if not stat.S_ISREG(status.st_mode):
+            self.passed_over[path] = Status.UNSUPPORTED, "a pipe, socket or device, not a file"
+        elif stamps.is_placeholder(status):
+            self.placeholders[path] = _PLACEHOLDER
+        else:
+            yield path, status.st_size, stamps.stamp(status)
+
+    def _entries(self, folder: _Folder, report_as: str) -> tuple[int, list[os.DirEntry[str]]] | None:
+        """A folder's device and visible entries, or None if it cannot be trusted to show its files."""
+        try:
+            status = os.stat(folder.location)
+            with os.scandir(folder.location) as listing:
+                entries = list(listing)
+        except FileNotFoundError:
+            if folder.outer_device is None:
+                self.unreachable[report_as] = "the folder is missing"
+            return None
+        except OSError as error:
+            self._cannot_see(report_as, error)
+            return None
+        visible = [e for e in entries if not e.name.startswith(_HIDDEN) and e.name not in _PASSED_OVER]
+        identity = stamps.identity(status)
+        if not visible and self._known_folders.get(folder.path, identity) != identity:
+            self.unreachable[report_as] = (
+                "the folder is empty and is not the one last seen: is its drive mounted?"
+            )
+            return None
+        if status.st_dev != folder.outer_device:
+            self.folders[folder.path] = identity
+        if len(visible) < len(entries):
+            self._note_icloud_stubs(folder.path, entries)
+        return status.st_dev, visible
+
+    def _note_icloud_stubs(self, folder: str, entries: Sequence[os.DirEntry[str]]) -> None:
+        """Before macOS 14, iCloud put a hidden ".name.icloud" in the place of a file that it evicted."""
+        for name in (
+            entry.name for entry in entries if entry.name.endswith(".icloud") and entry.name[0] == "."
+        ):
+            path = (folder and folder + "/") + from_system(name[1 : -len(".icloud")])
+            if path not in self._scope.removed and not (self._excluded and self._excluded(path)):
+                self.placeholders[path] = _PLACEHOLDER
+
+    def _cannot_see(self, path: str, error: OSError) -> None:
+        reason = f"cannot be listed: {(error.strerror or 'I/O error').lower()}"
+        self.unreachable[path] = reason
+        self.passed_over[path] = Status.UNREADABLE, reason
+
+    def _is_index_folder(self, location: str) -> bool:
+        return contains(self._index_folder, location) and not contains(self._index_folder, self._documents)
+
+    def _exclusion(self, root: str) -> Callable[[str], bool] | None:
+        """Patterns hold from the documents folder and from each indexed path, unless they would undo `root`."""
+        if not self._scope.patterns:
+            return None
+        fits = pattern_matcher(self._scope.patterns)
+        bases = {"", *(base for base in self._scope.paths if is_under(root, base))}
+        cuts = [len(base) + bool(base) for base in bases]
+        cuts = [cut for cut in cuts if not root[cut:] or not fits(root[cut:] + "/")]
+        return lambda path: any(fits(path[cut:]) for cut in cuts)
+
+
+def _is_folder(entry: os.DirEntry[str]) -> bool:
+    return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
+
+
+def _is_hidden_in(folder: str, location: str) -> bool:
+    return any(
+        name.startswith(_HIDDEN) or name in _PASSED_OVER for name in location[len(folder) :].split(os.sep)
+    )

@@ -1,0 +1,99 @@
+"""A query bound to one index: every wildcard, spelling and form is now a list of its tokens.
+
+Leaves compare by identity. The binder makes one object of a leaf that was typed twice, so its
+matches count once.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, Union
+
+from searchmcp.query.tree import Gap
+from searchmcp.text.tokens import Passage, Span
+
+
+class Vocabulary(Protocol):
+    def starting_with(self, prefix: str) -> Sequence[str]:
+        """The index's tokens that start so, in order."""
+
+    def has_phrase(self, tokens: Sequence[str]) -> bool: ...
+
+    def occur_together(self, groups: Iterable[Sequence[str]]) -> bool:
+        """Whether some document has a token from each group."""
+
+
+class Options(NamedTuple):
+    fuzzy: bool = False
+    case_sensitive: bool = False
+    word_forms: bool = False
+
+
+class Check(NamedTuple):
+    # Given the text and a candidate's first and last token: the tokens that really match, or None.
+    test: Callable[[Passage, int, int], Span | None]
+    # How many tokens on either side it may need to see.
+    reach: int = 0
+
+
+class Run(NamedTuple):
+    """Consecutive tokens, each one of its slot's alternatives."""
+
+    slots: tuple[tuple[str, ...], ...]
+    # What tokens alone cannot tell: letter case, punctuation, a number's value.
+    checks: tuple[Check, ...] = ()
+    # The last token need only start so.
+    prefix: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    """Any one of `runs`."""
+
+    label: str
+    runs: tuple[Run, ...]
+    field: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Gapped:
+    """The parts in order, with a gap between each and the next."""
+
+    label: str
+    parts: tuple[Words, ...]
+    gaps: tuple[Gap, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Nearby:
+    """A match of any leaf on the left within `distance` words of any on the right."""
+
+    left: tuple["Leaf", ...]
+    right: tuple["Leaf", ...]
+    distance: int
+
+
+class Dated(NamedTuple):
+    """Documents `modified` or `created` from `start` until before `end`, in epoch seconds."""
+
+    field: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True)
+class AllOf:
+    operands: tuple["Plan", ...]
+
+
+@dataclass(frozen=True)
+class AnyOf:
+    operands: tuple["Plan", ...]
+
+
+@dataclass(frozen=True)
+class Without:
+    operand: "Plan"
+
+
+Leaf = Union[Words, Gapped, Nearby]  # noqa: UP007
+Plan = Union[Leaf, Dated, AllOf, AnyOf, Without]  # noqa: UP007

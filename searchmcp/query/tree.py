@@ -1,0 +1,140 @@
+"""A query as it was typed. It knows nothing of any index."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple, Union
+
+
+class Wildcard(NamedTuple):
+    """From `least` to `most` characters of a word; None is any number."""
+
+    least: int
+    most: int | None
+
+
+class Gap(NamedTuple):
+    """From `least` to `most` words inside a phrase."""
+
+    least: int
+    most: int
+
+
+class Word(NamedTuple):
+    """Typed text without white space. It may hold several tokens, as PO-4471 does."""
+
+    typed: str
+    pieces: tuple[str | Wildcard, ...]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """One bare word, or the words and gaps between quotes."""
+
+    items: tuple[Word | Gap, ...]
+    quoted: bool = False
+
+
+@dataclass(frozen=True)
+class Pattern:
+    source: str
+
+
+@dataclass(frozen=True)
+class NumberRange:
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class DateRange:
+    low: date
+    high: date
+
+
+@dataclass(frozen=True)
+class Near:
+    left: "Node"
+    right: "Node"
+    distance: int
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    operand: "Node"
+
+
+@dataclass(frozen=True)
+class Not:
+    operand: "Node"
+
+
+@dataclass(frozen=True)
+class And:
+    operands: tuple["Node", ...]
+    # No operator was typed between them.
+    implied: bool = False
+
+
+@dataclass(frozen=True)
+class Or:
+    operands: tuple["Node", ...]
+
+
+Node = Union[Phrase, Pattern, NumberRange, DateRange, Near, Field, Not, And, Or]  # noqa: UP007
+NOTHING = Or(())
+EVERYTHING = Not(NOTHING)
+
+_BINDING = {Or: 1, And: 2, Near: 3}
+
+
+def show(node: Node) -> str:
+    """The query in its plainest spelling, which parses to the same meaning."""
+    match node:
+        case Or(operands):
+            return " OR ".join(_show_operand(operand, 1) for operand in operands)
+        case And(operands):
+            return " AND ".join(_show_operand(operand, 2) for operand in operands)
+        case Near(left, right, distance):
+            return f"{_show_operand(left, 2)} NEAR/{distance} {_show_operand(right, 3)}"
+        case Not(operand):
+            return "*" if node == EVERYTHING else f"NOT {_show_operand(operand, 3)}"
+        case Field(name, operand):
+            return f"{name}: {_show_operand(operand, 3)}"
+    return _show_leaf(node)
+
+
+def _show_operand(node: Node, binding: int) -> str:
+    return f"({show(node)})" if _BINDING.get(type(node), 4) <= binding else show(node)
+
+
+def _show_leaf(node: Phrase | Pattern | NumberRange | DateRange) -> str:
+    match node:
+        case Phrase(items, quoted):
+            text = " ".join(item.typed if isinstance(item, Word) else _show_gap(item) for item in items)
+            return f'"{text}"' if quoted else text
+        case Pattern(source):
+            return source
+        case NumberRange(low, high):
+            return " ~~ ".join(f"{limit:f}".rstrip("0").rstrip(".") for limit in (low, high))
+        case DateRange(low, high):
+            return f"daterange({low} ~~ {high})"
+
+
+def _show_gap(gap: Gap) -> str:
+    return f"*{gap.least}" if gap.least == gap.most else f"*{gap.least}~~{gap.most}"
+
+
+def plain_word(node: Node) -> Word | None:
+    """The word, if the node is one bare word."""
+    if isinstance(node, Phrase) and not node.quoted and isinstance(node.items[0], Word):
+        return node.items[0]
+    return None
+
+
+def as_phrase(node: Node) -> Phrase | None:
+    """For bare words with no operator between them, the phrase that was perhaps meant."""
+    if not (isinstance(node, And) and node.implied):
+        return None
+    words = [word for word in map(plain_word, node.operands) if word]
+    return Phrase(tuple(words), quoted=True) if len(words) == len(node.operands) else None

@@ -1,0 +1,1 @@
+"""Answering a query from one snapshot: evaluate, rank, quote and hint."""

@@ -1,0 +1,1 @@
+"""The MCP server: translation and wording only."""

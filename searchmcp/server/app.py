@@ -1,0 +1,116 @@
+"""The tools on the SDK's low-level server, which leaves validation and error texts to us."""
+
+import asyncio
+import base64
+import logging
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import mcp_types as types
+from mcp.server import Server
+from mcp.server.context import ServerRequestContext
+
+from searchmcp import __version__
+from searchmcp.errors import SearchMcpError
+from searchmcp.model import Progress
+from searchmcp.open_index import Watcher
+from searchmcp.server.replies import MAX_BYTES, cut, reply_to
+from searchmcp.service import Service
+from searchmcp.tools import wording
+from searchmcp.tools.arguments import input_schema, read_arguments
+from searchmcp.tools.definitions import INSTRUCTIONS, TOOLS, Tool
+
+# Calls that wait for a job hold a thread each, and must leave some for searches.
+_THREADS = 64
+_ERROR_BYTES = 7_000
+_TOOLS = {tool.name: tool for tool in TOOLS}
+_log = logging.getLogger(__name__)
+
+Context = ServerRequestContext[Any]
+
+
+def build_server(service: Service) -> Server[Any]:
+    threads = ThreadPoolExecutor(_THREADS, "tool call")
+
+    async def list_tools(
+        context: Context, params: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=list(map(_listed, TOOLS)))
+
+    async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
+        tool = _TOOLS.get(params.name)
+        if tool is None:
+            return _error(f"There is no tool '{params.name[:100]}'. The tools are: {', '.join(_TOOLS)}.")
+        loop, cancelled = asyncio.get_running_loop(), threading.Event()
+        watcher = Watcher(_ProgressSender(context, loop).send, cancelled)
+        try:
+            return await loop.run_in_executor(threads, _call, service, tool, params.arguments or {}, watcher)
+        except asyncio.CancelledError:
+            cancelled.set()
+            raise
+
+    return Server(
+        "searchmcp",
+        version=__version__,
+        instructions=INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def _listed(tool: Tool) -> types.Tool:
+    annotations = types.ToolAnnotations(
+        read_only_hint=tool.read_only,
+        destructive_hint=tool.destructive,
+        idempotent_hint=tool.idempotent,
+        open_world_hint=False,
+    )
+    schema = input_schema(tool.request)
+    return types.Tool(
+        name=tool.name, description=tool.description, input_schema=schema, annotations=annotations
+    )
+
+
+def _call(service: Service, tool: Tool, arguments: dict[str, Any], watcher: Watcher) -> types.CallToolResult:
+    subject = str(arguments.get(tool.subject) or ("default" if tool.subject == "indexName" else "."))
+    try:
+        values = read_arguments(tool.request, arguments)
+        reply = reply_to(service, tool.request(**values) if tool.request else None, watcher)
+    except SearchMcpError as error:
+        return _error(wording.failure(tool.action, subject, error))
+    except OSError as error:
+        return _error(wording.failure(tool.action, subject, f"{error.strerror or 'I/O error'}."))
+    except Exception as error:
+        _log.exception("%s failed", tool.name)
+        cause = f"an internal error ({type(error).__name__}). The server's log has the details."
+        return _error(wording.failure(tool.action, subject, cause))
+    content: list[types.ContentBlock] = [types.TextContent(text=cut(reply.text, MAX_BYTES))]
+    if reply.image:
+        data = base64.b64encode(reply.image.data).decode()
+        content.append(types.ImageContent(data=data, mime_type=reply.image.mime_type))
+    return types.CallToolResult(content=content, is_error=False)
+
+
+def _error(text: str) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(text=cut(text, _ERROR_BYTES))], is_error=True)
+
+
+class _ProgressSender:
+    """The protocol wants a number that only grows, while a job counts each of its passes from nought."""
+
+    def __init__(self, context: Context, loop: asyncio.AbstractEventLoop) -> None:
+        self._context = context
+        self._loop = loop
+        self._earlier = self._done = 0
+        self._sent = -1
+
+    def send(self, progress: Progress) -> None:
+        if progress.done < self._done:
+            self._earlier += self._done
+        self._done = progress.done
+        if self._earlier + progress.done > self._sent:
+            self._sent = self._earlier + progress.done
+            total = self._earlier + progress.total if progress.total else None
+            report = self._context.session.report_progress(self._sent, total, wording.progress(progress))
+            asyncio.run_coroutine_threadsafe(report, self._loop)

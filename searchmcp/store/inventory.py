@@ -1,0 +1,186 @@
+"""Which documents an index holds, what is known of each, and what was not read."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from searchmcp.model import Filter, Status
+from searchmcp.paths import pattern_matcher
+from searchmcp.store.connection import Database
+from searchmcp.store.snapshot import Snapshot, id_list
+
+# The statuses of documents whose text the index holds.
+READ = "('indexed', 'partlyRead', 'pagesWithoutText')"
+_ORDERS = {"path": "path, inner_path", "modified": "modified DESC, path, inner_path"}
+_MAX_SELECTIONS = 8
+
+
+class Totals(NamedTuple):
+    rows: int
+    searched: int
+    average_tokens: float
+
+
+class Listed(NamedTuple):
+    """A row of the `document_list` view."""
+
+    id: int | None
+    part_id: int | None
+    path: str
+    inner_path: str
+    name: str | None
+    status: str
+    reason: str
+    type: str | None
+    size: int | None
+    modified: float | None
+
+
+class Selection(NamedTuple):
+    """The documents that pass a filter (None for all), and the coverage of just those."""
+
+    ids: frozenset[int] | None
+    coverage: dict[str, int]
+
+
+_LISTED = f"SELECT {', '.join(Listed._fields)} FROM document_list"
+
+
+def totals(snapshot: Snapshot) -> Totals:
+    def compute() -> Totals:
+        rows, tokens = next(snapshot.database.rows("SELECT count(*), total(tokens) FROM documents"))
+        searched = rows - len(unsearched(snapshot))
+        return Totals(rows, searched, max(1.0, tokens / max(1, searched)))
+
+    return snapshot.fact("totals", compute)
+
+
+def unsearched(snapshot: Snapshot) -> frozenset[int]:
+    """Documents that can be found by name alone."""
+    sql = f"SELECT id FROM documents WHERE status <> 'indexed' AND status NOT IN {READ}"
+    return snapshot.fact("unsearched", lambda: frozenset(snapshot.database.column(sql)))
+
+
+def searched(snapshot: Snapshot) -> frozenset[int]:
+    sql = "SELECT json_group_array(id) FROM documents"
+    return snapshot.fact("searched", lambda: _ids(snapshot, sql) - unsearched(snapshot))
+
+
+def lengths(snapshot: Snapshot, ids: Collection[int]) -> dict[int, int]:
+    """The number of tokens in at least those documents."""
+    read = snapshot.database.mapping
+    if snapshot.knows("lengths") or len(ids) * 8 > totals(snapshot).rows:
+        return snapshot.fact("lengths", lambda: read("SELECT id, tokens FROM documents"))
+    return read("SELECT id, tokens FROM carray(?) JOIN documents ON id = value", id_list(ids))
+
+
+def dated(snapshot: Snapshot, field: str, start: float, end: float) -> frozenset[int]:
+    column = "created" if field == "created" else "modified"
+    sql = f"SELECT json_group_array(id) FROM document_list WHERE id NOT NULL AND {column} BETWEEN ? AND ?"
+    return _ids(snapshot, sql, start, end)
+
+
+def describe(snapshot: Snapshot, ids: Collection[int]) -> dict[int, Listed]:
+    rows = snapshot.database.rows(f"{_LISTED} WHERE id IN carray(?)", id_list(ids))
+    return {row[0]: Listed(*row) for row in rows}
+
+
+def first_in_order(snapshot: Snapshot, ids: Collection[int], order: str, limit: int) -> list[int]:
+    sql = f"SELECT id FROM document_list WHERE id IN carray(?) ORDER BY {_ORDERS[order]} LIMIT ?"
+    return snapshot.database.column(sql, id_list(ids), limit)
+
+
+def find(snapshot: Snapshot, path: str, inner_path: str) -> Listed | None:
+    row = snapshot.database.row(f"{_LISTED} WHERE path = ? AND inner_path = ?", path, inner_path)
+    return Listed(*row) if row else None
+
+
+def count_read_under(database: Database, path: str) -> int:
+    where, values = under(path)
+    sql = f"SELECT count(*) FROM files f JOIN documents d ON d.file_id = f.id WHERE {where} AND d.status IN {READ}"
+    return int(database.value(sql, *values))
+
+
+def listing(
+    snapshot: Snapshot, wanted: Filter, statuses: Collection[str], limit: int, offset: int = 0
+) -> tuple[int, list[Listed]]:
+    """How many documents have one of `statuses`, and a page of them by path."""
+    where, values = _predicate(snapshot, wanted)
+    where += f" AND status IN ({', '.join('?' * len(statuses))})"
+    values += statuses
+    if Status.INDEXED not in statuses:
+        where += """ AND file_id IN (SELECT id FROM files WHERE unsettled
+                                     UNION ALL SELECT file_id FROM documents WHERE status <> 'indexed')"""
+    count = snapshot.database.value(f"SELECT count(*) FROM document_list WHERE {where}", *values)
+    sql = f"{_LISTED} WHERE {where} ORDER BY {_ORDERS['path']} LIMIT ? OFFSET ?"
+    return count, [Listed(*row) for row in snapshot.database.rows(sql, *values, limit, offset)]
+
+
+def select(snapshot: Snapshot, wanted: Filter) -> Selection:
+    recent: dict[Filter, Selection] = snapshot.fact("selections", dict)
+    selection = recent.get(wanted)
+    if selection is None:
+        if len(recent) >= _MAX_SELECTIONS:
+            recent.clear()
+        selection = recent[wanted] = _select(snapshot, wanted)
+    return selection
+
+
+def _select(snapshot: Snapshot, wanted: Filter) -> Selection:
+    where, values = _predicate(snapshot, wanted)
+    ids, count = None, totals(snapshot).searched
+    if wanted != Filter():
+        sql = f"SELECT json_group_array(d.id) FROM files f JOIN documents d ON d.file_id = f.id WHERE {where}"
+        ids = _ids(snapshot, sql, *values)
+        count = len(ids - unsearched(snapshot))
+    gaps: Counter[str] = Counter()
+    for status, documents, pages in snapshot.database.rows(
+        f"""SELECT d.status, sum(NOT unsettled), sum(pages_without_text)
+            FROM documents d CROSS JOIN files f ON f.id = d.file_id
+            WHERE d.status <> 'indexed' AND d.status <> 'container' AND {where} GROUP BY 1
+            UNION ALL
+            SELECT f.status, count(*), 0 FROM files f LEFT JOIN documents d ON d.file_id = f.id
+            WHERE unsettled AND {where} GROUP BY 1""",
+        *values,
+        *values,
+    ):
+        gaps[status] += documents if status != Status.PAGES_WITHOUT_TEXT else 0
+        gaps[Status.PAGES_WITHOUT_TEXT.value] += pages
+    return Selection(ids, {"documentsSearched": count} | {s.value: gaps[s] for s in Status if gaps[s]})
+
+
+def under(path: str) -> tuple[str, list[Any]]:
+    """SQL for `path` and all below it, as a range of the index on paths. "0" follows "/"."""
+    if not path:
+        return "1", []
+    return "(path >= ? AND path < ? AND (path = ? OR path >= ?))", [path, path + "0", path, path + "/"]
+
+
+def holds(database: Database, path: str) -> bool:
+    where, values = under(path)
+    return database.row(f"SELECT 1 FROM files WHERE {where} LIMIT 1", *values) is not None
+
+
+def _predicate(snapshot: Snapshot, wanted: Filter) -> tuple[str, list[Any]]:
+    where, values = under(wanted.path)
+    # A name such as "report [final].pdf" is itself before it is a glob.
+    if re.search(r"[*?\[]", wanted.path) and not holds(snapshot.database, wanted.path):
+        snapshot.database.connection.create_scalar_function("fits", _glob(wanted.path), 1)
+        where, values = "fits(path)", []
+    if wanted.types:
+        where += f" AND ({' OR '.join(['type = ? OR path LIKE ?'] * len(wanted.types))})"
+        values += [value for kind in wanted.types for value in (kind, f"%.{kind}")]
+    return where, values
+
+
+@lru_cache(maxsize=16)
+def _glob(pattern: str) -> Callable[..., bool]:
+    fits = pattern_matcher([pattern.lower()])
+    return lambda path: fits(path.lower())
+
+
+def _ids(snapshot: Snapshot, sql: str, *values: Any) -> frozenset[int]:
+    return frozenset(json.loads(snapshot.database.value(sql, *values)))

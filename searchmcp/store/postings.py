@@ -1,0 +1,104 @@
+"""Asking the FTS5 table which documents match, how often, and where."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+from searchmcp.store import match
+from searchmcp.store.connection import Row
+from searchmcp.store.inventory import totals
+from searchmcp.store.match import Expression
+from searchmcp.store.snapshot import Snapshot, id_list
+
+_FROM = "FROM documents_fts WHERE documents_fts MATCH ?"
+# Seeking one document costs about as much as stepping over this many.
+_STEPS_PER_SEEK = 300
+
+
+class Postings:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._database = snapshot.database
+        self._documents = totals(snapshot).rows
+
+    def documents(self, expression: Expression) -> set[int]:
+        # One JSON array crosses from SQLite several times faster than a row for each id.
+        sql = f"SELECT json_group_array(rowid) {_FROM}"
+        return set(json.loads(self._database.value(sql, match.render(expression))))
+
+    def count(self, expression: Expression) -> int:
+        return int(self._database.value(f"SELECT count(*) {_FROM}", match.render(expression)))
+
+    def occurrences(self, phrases: Sequence[Expression], within: Collection[int] | None) -> dict[int, int]:
+        """For each document that has any of the phrases, how many matches it has."""
+        found: dict[int, int] = {}
+        for rows in self._select("occurrences", phrases, within):
+            if not found:
+                found = dict(rows)
+                continue
+            for document, count in rows:
+                found[document] = found.get(document, 0) + count
+        return found
+
+    def positions(
+        self, phrases: Sequence[Expression], within: Collection[int] | None
+    ) -> Iterator[Iterator[Row]]:
+        """For each phrase in turn, rows of a document and its token offsets in each field."""
+        return self._select("positions", phrases, within)
+
+    def _select(
+        self, function: str, phrases: Sequence[Expression], within: Collection[int] | None
+    ) -> Iterator[Iterator[Row]]:
+        sql = f"SELECT rowid, {function}(documents_fts) {_FROM}"
+        values: list[Any] = []
+        if within is not None and not within:
+            return
+        if within is not None and len(phrases) > 8 and len(within) > 64:
+            # SQLite would build its table of the ids anew for each phrase.
+            for rows in self._select(function, phrases, None):
+                yield (row for row in rows if row[0] in within)
+            return
+        if within is not None:
+            values.append(id_list(within))
+        for phrase in phrases:
+            self._snapshot.check_time()
+            narrowing = "" if within is None else f" AND {self._rowid(phrases, len(within))} IN carray(?)"
+            yield self._database.rows(sql + narrowing, match.render(phrase), *values)
+
+    def _rowid(self, phrases: Sequence[Expression], wanted: int) -> str:
+        """With a plus, SQLite steps through all matches; without, it starts the search again for each id."""
+        is_cheap_to_start = len(phrases) <= 2 and not any(map(match.is_costly_to_start, phrases))
+        return "rowid" if is_cheap_to_start and wanted * _STEPS_PER_SEEK < self._documents else "+rowid"
+
+
+class IndexVocabulary:
+    """The tokens that an index holds. What was looked up is kept until the index changes."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+
+    def starting_with(self, prefix: str) -> Sequence[str]:
+        end = prefix + "\U0010ffff"
+        if prefix and self.is_at_hand():
+            tokens = self.starting_with("")
+            return tokens[bisect_left(tokens, prefix) : bisect_left(tokens, end)]
+        sql = "SELECT group_concat(term, ' ') FROM vocabulary WHERE term >= ? AND term < ?"
+        read = self._snapshot.database.value
+        return self._snapshot.fact(("tokens", prefix), lambda: str(read(sql, prefix, end) or "").split())
+
+    def is_at_hand(self) -> bool:
+        """Whether all the tokens have been read."""
+        return self._snapshot.knows(("tokens", ""))
+
+    def has_phrase(self, tokens: Sequence[str]) -> bool:
+        return self._has(match.phrase([[token] for token in tokens]))
+
+    def occur_together(self, groups: Iterable[Sequence[str]]) -> bool:
+        slots = tuple(map(tuple, groups))
+        return self._snapshot.fact(
+            ("together", slots), lambda: self._has(match.all_of([match.phrase([slot]) for slot in slots]))
+        )
+
+    def _has(self, expression: Expression) -> bool:
+        return self._snapshot.database.row(f"SELECT 1 {_FROM} LIMIT 1", match.render(expression)) is not None

@@ -1,0 +1,103 @@
+"""Creating an index and bringing an older one up to date, by the numbered files in `schema/`."""
+
+import glob
+import os
+from contextlib import closing, suppress
+from functools import cache
+
+from searchmcp.errors import UnknownIndexError
+from searchmcp.store.connection import (
+    APPLICATION_ID,
+    Database,
+    newer_format,
+    not_writable,
+    translating_errors,
+)
+
+PRIVATE = 0o600
+# A few segments fit a page this large with little left over.
+_PAGE_SIZE = 16384
+
+
+@cache
+def migrations() -> tuple[str, ...]:
+    """The SQL files in order. The format version is how many of them an index has run."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    # A wheel carries the folder inside the package; a checkout has it beside the package.
+    inside, beside = (os.path.join(parent, "schema") for parent in (package, os.path.dirname(package)))
+    return tuple(
+        sorted(glob.glob(os.path.join(glob.escape(inside if os.path.isdir(inside) else beside), "*.sql")))
+    )
+
+
+def open_current(path: str) -> Database:
+    """Open an existing index in this release's format."""
+    database = Database(path)
+    try:
+        version = database.format_version()
+        if version == 0:
+            raise UnknownIndexError(f"'{path}' is empty.")
+        if version != len(migrations()):
+            _upgrade(database, version)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def create(path: str) -> bool:
+    """Make the index unless it exists. Safe when several processes try at once."""
+    with translating_errors(path), closing(Database(path, create=True)) as database:
+        if database.format_version():
+            return False
+        # Some mounts have no modes to set.
+        with suppress(OSError):
+            os.chmod(path, PRIVATE)
+        database.run(f"PRAGMA page_size = {_PAGE_SIZE}; PRAGMA auto_vacuum = INCREMENTAL")
+        return _migrate(database) == 0
+
+
+def new_revision() -> str:
+    return os.urandom(8).hex()
+
+
+def migration_backups(path: str) -> list[str]:
+    return glob.glob(glob.escape(path) + ".format*.bak*")
+
+
+def copy_to(database: Database, target: str) -> None:
+    """Write a private copy of one committed state. `target` appears whole or not at all."""
+    partial = f"{target}.{new_revision()}"
+    os.close(os.open(partial, os.O_CREAT | os.O_EXCL | os.O_WRONLY, PRIVATE))
+    try:
+        database.run("VACUUM INTO ?", partial)
+        os.replace(partial, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.remove(partial)
+
+
+def _upgrade(database: Database, version: int) -> None:
+    if version > len(migrations()):
+        raise newer_format(database.path, version)
+    try:
+        copy_to(database, f"{database.path}.format{version}.bak")
+    except OSError as error:
+        raise not_writable(os.path.dirname(database.path)) from error
+    _migrate(database)
+
+
+def _migrate(database: Database) -> int:
+    """Run what is outstanding in one transaction, and return the version that was found."""
+    database.run("BEGIN IMMEDIATE")
+    try:
+        version = database.format_version()
+        for number, script in enumerate(migrations()[version:], version + 1):
+            with open(script, encoding="utf-8") as sql:
+                database.run(sql.read())
+            database.run(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}")
+            database.run("INSERT OR REPLACE INTO meta VALUES ('revision', ?)", new_revision())
+        database.run("COMMIT")
+    finally:
+        database.end_transaction()
+    return version

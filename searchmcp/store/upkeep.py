@@ -1,0 +1,105 @@
+"""Giving back the space, and wiping the traces, of text that no file has any more."""
+
+import os
+import time
+from functools import partial
+
+from searchmcp.store.inventory import under
+from searchmcp.store.schema import migration_backups
+from searchmcp.store.snapshot import id_list
+from searchmcp.store.transactions import Transactions
+
+_PARTS_AT_ONCE, _TOKENS_AT_ONCE = 20_000, 4_000_000
+_MERGE_PAGES = 4000
+_VACUUM_PAGES = 2000
+# Merging rewrites the whole FTS5 table, so it waits until this share of it has changed.
+_CHURN_SHARE = 0.1
+
+# A file that a killed job was unlinking has no content, but may still have some of its documents.
+_ORPHANS = """SELECT content_id FROM released r WHERE NOT EXISTS (SELECT 1 FROM files f WHERE f.content_id = r.content_id)
+    AND content_id NOT IN (SELECT p.content_id FROM files f CROSS JOIN documents d ON d.file_id = f.id
+                           CROSS JOIN parts p ON p.id = d.part_id WHERE f.content_id IS NULL)"""
+
+
+def paths_under(transactions: Transactions, path: str) -> list[str]:
+    where, values = under(path)
+    return transactions.database.column(f"SELECT path FROM files WHERE {where}", *values)
+
+
+def tidy(transactions: Transactions) -> None:
+    """After a job: drop unused text, merge if much has changed, and shrink the file."""
+    database = transactions.database
+    _collect_orphans(transactions)
+    churn = database.meta("churn") or 0
+    if churn and churn > _CHURN_SHARE * database.value("SELECT total(tokens) FROM documents"):
+        _merge(transactions)
+    while (
+        database.value("PRAGMA freelist_count") > _VACUUM_PAGES // 100
+        and database.value("PRAGMA auto_vacuum") == 2
+    ):
+        transactions.write(lambda: database.run(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})"), visible=False)
+
+
+def note_checked(transactions: Transactions) -> None:
+    transactions.write(lambda: transactions.set_meta("last_checked", time.time()), visible=False)
+
+
+def wipe(transactions: Transactions) -> None:
+    """After a removal: leave no word of it in the FTS5 table, in unused space or in a migration's backup."""
+    database = transactions.database
+    _collect_orphans(transactions)
+    _merge(transactions)
+    transactions.exclusively("VACUUM")
+    for backup in migration_backups(database.path):
+        os.remove(backup)
+    transactions.write(lambda: database.run("DELETE FROM scope WHERE kind = 'erase'"))
+
+
+def _collect_orphans(transactions: Transactions) -> None:
+    database = transactions.database
+    if database.row("SELECT 1 FROM released LIMIT 1") is None:
+        return
+    orphans = id_list(database.column(_ORPHANS))
+    parts = list(database.rows("SELECT id, tokens FROM parts WHERE content_id IN carray(?)", orphans))
+    chunks: list[list[int]] = [[]]
+    weight = 0
+    for part, tokens in parts:
+        if weight > _TOKENS_AT_ONCE or len(chunks[-1]) >= _PARTS_AT_ONCE:
+            chunks.append([])
+            weight = 0
+        chunks[-1].append(part)
+        weight += tokens
+
+    def delete(chunk: list[int]) -> None:
+        # The key goes with the first chunk: a content that lacks parts must never be reused.
+        database.run("DELETE FROM contents WHERE id IN carray(?)", orphans)
+        database.run("DELETE FROM segments WHERE part_id IN carray(?)", id_list(chunk))
+        database.run("DELETE FROM parts WHERE id IN carray(?)", id_list(chunk))
+        if chunk is chunks[-1]:
+            database.run("DELETE FROM released WHERE content_id IN carray(?)", orphans)
+            database.run("DELETE FROM released WHERE content_id IN (SELECT content_id FROM files)")
+            database.run(
+                "DELETE FROM recipes WHERE id NOT IN (SELECT recipe_id FROM contents WHERE recipe_id)"
+            )
+
+    for chunk in chunks:
+        transactions.write(partial(delete, chunk), visible=False)
+
+
+def _merge(transactions: Transactions) -> None:
+    """Merge the FTS5 table into one segment, which drops deleted words, a short transaction at a time."""
+    database = transactions.database
+
+    def step(pages: int) -> bool:
+        before = database.connection.total_changes()
+        database.run("INSERT INTO documents_fts (documents_fts, rank) VALUES ('merge', ?)", pages)
+        if database.connection.total_changes() - before > _MERGE_PAGES // 2:
+            return True
+        database.run("INSERT INTO documents_fts (documents_fts) VALUES ('optimize')")
+        transactions.set_meta("churn", 0)
+        return False
+
+    # A negative count starts a merge of all segments, and a positive one goes on with it.
+    pages = -_MERGE_PAGES
+    while transactions.write(partial(step, pages), visible=False):
+        pages = _MERGE_PAGES

@@ -1,0 +1,1 @@
+"""Folding, tokens, sentences, numbers and dates. Pure functions that keep offsets."""

@@ -1,0 +1,124 @@
+"""Splitting text into the tokens that FTS5 counts, and finding a token's place in the original.
+
+Work is done on a *shape*: the text as bytes, with `a` for a token's character and a space for any
+other. Counting and skipping tokens are then single calls into C.
+"""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from itertools import accumulate
+
+from searchmcp.text.fold import ATTACH, EDGE, FOLDINGS, beyond_ascii, fold, in_context
+
+TOKEN = re.compile("[0-9a-z\x80-\U0010ffff]+")
+_SHAPES = bytes(ord("a") if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256))
+_PIECE = re.compile(f"{TOKEN.pattern}(?:{EDGE}{ATTACH}{TOKEN.pattern})*")
+
+Span = tuple[int, int]
+
+
+def tokens(text: str) -> list[str]:
+    return TOKEN.findall(fold(text))
+
+
+def count_folded(folded: str) -> int:
+    """The number of tokens in folded text."""
+    return _count(folded.encode().translate(_SHAPES))
+
+
+def count_tokens(text: str) -> int:
+    if all(map(_is_separator, beyond_ascii(text))):
+        return _count(text.encode("ascii", "replace").translate(_SHAPES))
+    return count_folded(fold(text))
+
+
+def _count(shape: bytes) -> int:
+    return shape.count(b" a") + shape.startswith(b"a")
+
+
+def _is_separator(character: str) -> bool:
+    folded = FOLDINGS[ord(character)]
+    return len(folded) == 1 and not TOKEN.match(folded) and character != "\u200c"
+
+
+def _span_in_shape(shape: bytes, first: int, last: int) -> Span:
+    """Where tokens `first` to `last` lie. Numbers past the last token give the text's end."""
+    start = _skip_tokens(shape, first)
+    last_start = start + (_skip_tokens(shape[start:], last - first) if last > first else 0)
+    end = shape.find(b" ", last_start)
+    return start, len(shape) if end < 0 else end
+
+
+def _skip_tokens(shape: bytes, count: int) -> int:
+    pieces = shape.split(None, count)
+    return len(shape) - len(pieces[count]) if len(pieces) > count else len(shape)
+
+
+class Passage:
+    """A stretch of text whose tokens, numbered from `first_token`, can be found by number."""
+
+    def __init__(self, text: str, first_token: int = 0, folded: str | None = None) -> None:
+        self.text = text
+        self.first_token = first_token
+        self._folded = folded
+        self._wide = beyond_ascii(text) if folded is None else None
+        # English with curly quotes and the like: folding moves nothing.
+        self._is_plain = self._wide is not None and all(map(_is_separator, self._wide))
+        self._shape = text.encode("ascii", "replace").translate(_SHAPES) if self._is_plain else b""
+
+    @property
+    def folded(self) -> str:
+        if self._folded is None:
+            self._folded = self._fold_plain() if self._is_plain else fold(self.text)
+        return self._folded
+
+    def _fold_plain(self) -> str:
+        text = self.text
+        for character in self._wide or ():
+            text = text.replace(character, FOLDINGS[ord(character)])
+        return text.lower()
+
+    def span(self, first: int, last: int) -> Span:
+        """The characters of the original text that hold tokens `first` to `last`."""
+        first, last = first - self.first_token, last - self.first_token
+        if self._is_plain:
+            return _span_in_shape(self._shape, first, last)
+        ends, starts_of_tokens, ends_of_tokens = self._alignment
+        if first >= len(starts_of_tokens):
+            return len(self.text), len(self.text)
+        folded_end = ends_of_tokens[min(last, len(ends_of_tokens) - 1)]
+        # The second bisection takes in the marks that folded to nothing after the last letter.
+        end = bisect_right(ends, ends[bisect_right(ends, folded_end - 1)])
+        return bisect_right(ends, starts_of_tokens[first]), end
+
+    def folded_span(self, first: int, last: int) -> Span:
+        """The same in the folded text."""
+        if self._is_plain:
+            return self.span(first, last)
+        data, shape = self._folded_bytes
+        start, end = _span_in_shape(shape, first - self.first_token, last - self.first_token)
+        before = len(data[:start].decode())
+        return before, before + len(data[start:end].decode())
+
+    def tokens_before(self, offset: int) -> int:
+        """The number of the first token that starts at or after character `offset`."""
+        if self._is_plain:
+            return (
+                self.first_token + self._shape.count(b" a", 0, offset) + (offset > 0 and self._shape[0] > 32)
+            )
+        ends, starts_of_tokens, _ = self._alignment
+        return self.first_token + (bisect_right(starts_of_tokens, ends[offset - 1] - 1) if offset else 0)
+
+    @cached_property
+    def _folded_bytes(self) -> tuple[bytes, bytes]:
+        data = self.folded.encode()
+        return data, data.translate(_SHAPES)
+
+    @cached_property
+    def _alignment(self) -> tuple[list[int], list[int], list[int]]:
+        """In the text folded one character at a time: where each character ends, and each token lies."""
+        pieces = list(map(FOLDINGS.__getitem__, map(ord, in_context(self.text))))
+        found = list(_PIECE.finditer("".join(pieces)))
+        ends = list(accumulate(map(len, pieces)))
+        return ends, list(map(re.Match.start, found)), list(map(re.Match.end, found))

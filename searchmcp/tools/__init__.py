@@ -1,0 +1,1 @@
+"""The tools as both the MCP server and the commands offer them: names, arguments and wording."""
