@@ -24,6 +24,14 @@ def test_text_outside_the_flow():
     }
 
 
+def test_old_text_boxes_and_watermarks():
+    found = read(
+        r"Body{\*\do\dptxbx{\dptxbxtext Boxed\par}}{\shp{\*\shpinst{\sp{\sn gtextUNICODE}{\sv DRAFT}}}}\par"
+    )
+    assert found.flow == [("", "Body")]
+    assert found.asides == [("text box", "Boxed"), ("text box", "DRAFT")]
+
+
 def test_properties_are_in_the_files_code_page():
     found = read(r"{\info{\title \'c4\'ee\'ec}{\author Ann}{\creatim\yr2011\mo9\dy17\hr8\min42}}x\par", 1251)
     assert found.properties == [("title", "Дом"), ("author", "Ann")]

@@ -3,8 +3,10 @@ import struct
 import pytest
 
 from searchmcp.errors import PasswordError, TooLargeError
-from searchmcp.extract.formats import sheet_cells, sheet_text, spreadsheet
+from searchmcp.extract.formats import embedded, sheet_cells, sheet_text, spreadsheet
 from searchmcp.extract.formats.compound_file import compound_file
+from searchmcp.extract.formats.ole import open_ole
+from searchmcp.extract.source import Source
 from tests.data import sample
 from tests.formats.office_files import DRAWING, RELATIONSHIPS, Reading, links, ooxml
 
@@ -131,10 +133,14 @@ def text_object(number, value):
 
 
 def build_xls(cells, settings=b""):
+    return compound_file({"Workbook": xls_stream(cells, settings)})
+
+
+def xls_stream(cells, settings=b""):
     start = record(0x809, struct.pack("<HH12x", 0x600, 5)) + settings
     entry = record(0x85, struct.pack("<I2xBB", len(start) + 21, 5, 0) + b"Costs")
     sheet = record(0x809, struct.pack("<HH12x", 0x600, 16)) + cells + record(0x0A)
-    return compound_file({"Workbook": start + entry + record(0x0A) + sheet})
+    return start + entry + record(0x0A) + sheet
 
 
 def test_xls():
@@ -143,6 +149,16 @@ def test_xls():
     found = Reading(spreadsheet, build_xls(header + label(2, 1, b"Rent") + text_object(1, b"Boxed") + note))
     assert found.rows == {(COSTS, 3): "Rent", (f"{COSTS}, comment", 7): "Too high"}
     assert found.asides[:2] == [(f"{COSTS}, header or footer", "Draft"), (f"{COSTS}, text box", "Boxed")]
+
+
+def test_a_workbook_kept_inside_another_file_is_a_member():
+    data = bytearray(compound_file({"MBD1": b"", "Workbook": xls_stream(label(0, 0, b"Rent"))}))
+    # Turn the first entry into a folder that holds the second.
+    struct.pack_into("<BBiii", data, data.index("MBD1".encode("utf-16-le")) + 66, 1, 1, -1, -1, 2)
+    with open_ole(Source("outer", bytes(data), len(data))) as ole:
+        (member,) = embedded.stored_objects(ole, "MBD")
+    assert member.name == "MBD1.xls"
+    assert Reading(spreadsheet, member.open().read()).rows == {(COSTS, 1): "Rent"}
 
 
 def test_xls_with_cells_in_opposite_corners(without_calamine):

@@ -24,15 +24,22 @@ MAX_BYTES = 128 * MEGABYTE
 # Private-use characters that enclose a tag or a printed number.
 _OPEN, _CLOSE = "\uf8f0", "\uf8f1"
 _TAGGED = re.compile(f"{_OPEN}(.*?){_CLOSE}", re.DOTALL)
-_PLACES = {"header": "header", "footer": "footer", "annotation": "comment"}
-_PROPERTY_NAMES = {"operator": "lastModifiedBy", "doccomm": "comments", "staticval": "property"}
+# By the control word that starts a group.
+_PLACES = {
+    "header": "header", "footer": "footer", "annotation": "comment",
+    "dptxbxtext": "text box", "gtextUNICODE": "text box",
+}  # fmt: skip
+_PROPERTIES = {
+    **{name: name for name in ("title", "subject", "author", "manager", "company", "category", "keywords")},
+    "operator": "lastModifiedBy", "doccomm": "comments", "staticval": "property",
+}  # fmt: skip
 
 _ASIDE = re.compile(rb"\{(?:\\\*)?\s*\\(header|footer|annotation)[lrf]?(?![a-z])")
-_PROPERTY = re.compile(
-    rb"\{(?:\\\*)?\\(title|subject|author|manager|company|operator|category|keywords|doccomm|staticval)"
-    rb"(?![a-z]) ?((?:\\.|[^{}\\])*+)\}",
-    re.DOTALL,
-)
+_OLD_DRAWING = re.compile(rb"\{\\\*\\do(?![a-z])")
+_OLD_TEXT_BOX = re.compile(rb"\{\\(dptxbxtext)")
+_VALUE = rb"(?![a-z]) ?((?:\\.|[^{}\\])*+)\}"
+_PROPERTY = re.compile(rb"\{(?:\\\*)?\\(%b)%b" % ("|".join(_PROPERTIES).encode(), _VALUE), re.DOTALL)
+_WORD_ART = re.compile(rb"\\sn (gtextUNICODE)\}\s*\{\\sv" + _VALUE, re.DOTALL)
 _DATE = re.compile(rb"\\(creatim|revtim)\s*\\yr(\d+)\\mo(\d+)\\dy(\d+)(?:\\hr(\d+))?(?:\\min(\d+))?")
 _PRINTED_NUMBER = re.compile(rb"\{\\(?:listtext|pntext)(?![a-z])((?:[^{}]|\{[^{}]*\})*+)\}")
 _PARAGRAPH_RESET = re.compile(rb"\\pard(?![a-z])")
@@ -80,15 +87,21 @@ def _parse(data: bytes) -> anydoc.Document:
 
 
 def _rewritten(data: bytes) -> bytes:
-    properties = b"".join(
-        rb"{\footnote\plain %b%b}" % (_tag(name), text) for name, text in _PROPERTY.findall(data)
-    )
+    values = [*_PROPERTY.findall(data), *_WORD_ART.findall(data)]
+    appended = b"".join(rb"{\footnote\plain %b%b}" % (_tag(name), text) for name, text in values)
     # anydoc tells struck text but not tracked deletions, so those are made the only text that is struck.
     data = _DELETED.sub(rb"\\strike", _STRUCK.sub(rb"\\i", data))
-    data = _ASIDE.sub(lambda group: rb"{\footnote %b" % _tag(group[1]), data)
+    data = _ASIDE.sub(_as_footnote, data)
+    # Where there are newer text boxes, which anydoc reads, the old kind only repeats them.
+    if rb"\shptxt" not in data:
+        data = _OLD_TEXT_BOX.sub(_as_footnote, _OLD_DRAWING.sub(b"{", data))
     data = _PRINTED_NUMBER.sub(lambda group: _tag(b"{%b}" % _PARAGRAPH_RESET.sub(b"", group[1])), data)
     # Inside the last brace, where the file's code page applies.
-    return data.rstrip(_PADDING).removesuffix(b"}") + rb"\par " + properties + rb"\par}"
+    return data.rstrip(_PADDING).removesuffix(b"}") + rb"\par " + appended + rb"\par}"
+
+
+def _as_footnote(group: re.Match[bytes]) -> bytes:
+    return rb"{\footnote %b" % _tag(group[1])
 
 
 def _tag(content: bytes) -> bytes:
@@ -110,18 +123,18 @@ def _notes(notes: list[anydoc.Note]) -> Iterator[Item]:
     for note in notes:
         paragraphs = [paragraph.text for paragraph in _paragraphs(note.blocks)] or [""]
         tag = _TAGGED.match(paragraphs[0].lstrip())
-        kind = tag[1] if tag and tag[1].isalpha() and len(tag[1]) > 4 else note.kind
+        kind = tag[1] if tag and (tag[1] in _PLACES or tag[1] in _PROPERTIES) else note.kind
         if kind != note.kind:
             paragraphs[0] = _TAGGED.sub("", paragraphs[0], count=1)
         text = "\n\n".join(filter(None, (_numbered(Paragraph(text)).shown for text in paragraphs)))
         texts.setdefault(kind, {})[text] = None
     for kind, unique in texts.items():
-        if kind in (*_PLACES, "footnote", "endnote"):
+        if kind not in _PROPERTIES:
             yield from text_block(unique, _PLACES.get(kind, kind), aside=True)
         else:
             # Word writes a title twice if the code page cannot spell it, the first time in question marks.
             spelled = (text for text in unique if text.strip("? "))
-            yield from named_properties((_PROPERTY_NAMES.get(kind, kind), text) for text in spelled)
+            yield from named_properties((_PROPERTIES[kind], text) for text in spelled)
 
 
 def _objects(data: bytes) -> Iterator[Item]:
