@@ -8,17 +8,15 @@ from contextlib import suppress
 from itertools import islice
 
 from searchmcp.errors import PathError, SettingsError, StorageError, UnknownIndexError
-from searchmcp.paths import contains, from_system, on_disk
+from searchmcp.paths import ancestors, contains, from_system, on_disk
 from searchmcp.settings import Folders, Settings
 from searchmcp.store import schema
 from searchmcp.store.connection import not_writable
 
 _SUFFIX = ".sqlite"
 # One step of a name: what every system takes as a file name, and not a hidden one.
-_PLAIN = re.compile(
-    r'(?!\.|(?i:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[^\\/:*?"<>|\x00-\x1f\x7f\ud800-\udfff]+(?<![. ])'
-)
-_MAX_NAME_BYTES = 200
+_PLAIN = re.compile(r'(?!\.|(?i:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[^\\/:*?"<>|\x00-\x1f\x7f\ud800-\udfff]+(?<![. ])')
+_MAX_NAME_BYTES, _MAX_PATH_LENGTH = 200, 4096
 _SUGGESTIONS = 30
 
 
@@ -40,17 +38,13 @@ class Catalog:
         if (len(steps) > 1 or os.path.islink(file)) and not contains(
             os.path.realpath(self._index_folder), os.path.realpath(file)
         ):
-            raise PathError(
-                "indexName must be a plain name: this one is a link that leads outside the index folder."
-            )
+            raise PathError("indexName must be a plain name: this one is a link that leads outside the index folder.")
         return file
 
     def names(self) -> list[str]:
         names = []
         for folder, subfolders, files in os.walk(self._index_folder):
-            subfolders[:] = [
-                name for name in subfolders if os.path.join(folder, name) != self._settings.documents
-            ]
+            subfolders[:] = [name for name in subfolders if os.path.join(folder, name) != self._settings.documents]
             found = (os.path.join(folder, name) for name in files if name.endswith(_SUFFIX))
             names += [os.path.relpath(file, self._index_folder)[: -len(_SUFFIX)] for file in found]
         return sorted(from_system(name).replace(os.sep, "/") for name in names)
@@ -97,9 +91,10 @@ class Catalog:
 
     def spellings(self, typed: str | None) -> list[str]:
         """The document paths that a typed one may mean, the likeliest first. Nothing on disk is read."""
-        typed = from_system(typed or "")
-        if "\0" in typed:
-            raise PathError("a path cannot hold a NUL character.")
+        # A shell hands over undecoded bytes as they are, while a client sends back our spelling of them.
+        typed = "\ufffd".join(map(from_system, (typed or "").split("\ufffd")))
+        if "\0" in typed or len(typed) > _MAX_PATH_LENGTH:
+            raise PathError(f"a path may have {_MAX_PATH_LENGTH} characters at most, and no NUL.")
         # On Linux and macOS a backslash can be part of a name, and names differ in how accents are spelt.
         path = self._relative(typed.replace("\\", "/"))
         literal = [typed] if "\\" in typed and os.sep == "/" and not typed.startswith("/") else []
@@ -128,9 +123,11 @@ class Catalog:
 
     def missing(self, path: str) -> PathError:
         """Lists the nearest folder above `path` that exists."""
-        folder = path.rpartition("/")[0]
-        while folder and not os.path.isdir(self.location(folder)):
-            folder = folder.rpartition("/")[0]
+        folder = ""
+        for deeper in reversed(ancestors(path)[1:]):
+            if not os.path.isdir(self.location(deeper)):
+                break
+            folder = deeper
         lines = []
         with suppress(OSError), os.scandir(self.location(folder)) as entries:
             for entry in islice((entry for entry in entries if not entry.name.startswith(".")), 10_000):
@@ -172,8 +169,6 @@ def _as_on_disk(documents: str, path: str) -> str:
             names = list(map(from_system, os.listdir(on_disk(documents, found))))
             if step not in names:
                 wanted = unicodedata.normalize("NFC", step).casefold()
-                step = next(
-                    (name for name in names if unicodedata.normalize("NFC", name).casefold() == wanted), step
-                )
+                step = next((name for name in names if unicodedata.normalize("NFC", name).casefold() == wanted), step)
         found = f"{found}/{step}" if found else step
     return found

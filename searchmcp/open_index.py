@@ -97,9 +97,7 @@ class OpenIndex:
             database, freshness = snapshot.database, self.refresher.freshness(snapshot)
             scope = state.scope(database)
             coverage = _with_unrecorded(inventory.select(snapshot, Filter()).coverage, freshness)
-            _, errors = inventory.listing(
-                snapshot, Filter(), (Status.UNREADABLE, Status.PARTLY_READ), _ERROR_PATHS
-            )
+            _, errors = inventory.listing(snapshot, Filter(), (Status.UNREADABLE, Status.PARTLY_READ), _ERROR_PATHS)
             is_whole = Status.PENDING not in coverage and not scope.erase
             gaps = self._gaps(snapshot, coverage)
             gaps.advice.extend(filter(None, [freshness.problem]))
@@ -129,9 +127,7 @@ class OpenIndex:
         if Status.PAGES_WITHOUT_TEXT in coverage:
             languages = self._settings.ocr_languages
             is_off = languages.lower() == "off"
-            advice.append(
-                "OCR is off: see SEARCHMCP_OCR_LANGUAGES." if is_off else ocr.missing_advice(languages)
-            )
+            advice.append("OCR is off: see SEARCHMCP_OCR_LANGUAGES." if is_off else ocr.missing_advice(languages))
         return Gaps(dict(coverage), examples, list(filter(None, advice)))
 
 

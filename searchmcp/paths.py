@@ -66,9 +66,7 @@ def pattern_matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
     for pattern in patterns:
         # Each star is a level of backtracking.
         if len(re.findall(r"\*+", pattern)) > _MAX_STARS or len(pattern) > _MAX_PATTERN_LENGTH:
-            raise ArgumentError(
-                f"a pattern may have {_MAX_STARS} stars and {_MAX_PATTERN_LENGTH} characters at most."
-            )
+            raise ArgumentError(f"a pattern may have {_MAX_STARS} stars and {_MAX_PATTERN_LENGTH} characters at most.")
     try:
         return GitIgnoreSpec.from_lines(re.sub(r"\*{3,}", "**", pattern) for pattern in patterns).match_file
     except (ValueError, re.error) as error:

@@ -15,9 +15,7 @@ _MAX_COUNT = 1_000_000_000
 def argument(description: str) -> Any: ...
 @overload
 def argument(description: str, default: T, *, least: int = 0, choices: tuple[str, ...] = ()) -> T: ...
-def argument(
-    description: str, default: Any = MISSING, *, least: int = 0, choices: tuple[str, ...] = ()
-) -> Any:
+def argument(description: str, default: Any = MISSING, *, least: int = 0, choices: tuple[str, ...] = ()) -> Any:
     return field(default=default, metadata={"description": description, "least": least, "choices": choices})
 
 
@@ -34,9 +32,7 @@ class Request:
         for spec in fields(self):
             value, rules = getattr(self, spec.name), spec.metadata
             if type(value) in (int, float) and not rules["least"] <= value <= _MAX_COUNT:
-                raise ArgumentError(
-                    f"{camel_case(spec.name)} must be from {rules['least']} to {_MAX_COUNT:,}."
-                )
+                raise ArgumentError(f"{camel_case(spec.name)} must be from {rules['least']} to {_MAX_COUNT:,}.")
             if isinstance(value, str) and rules["choices"] and value not in rules["choices"]:
                 raise ArgumentError(f"{camel_case(spec.name)} must be one of {', '.join(rules['choices'])}.")
             if isinstance(value, str | tuple | list) and len(value) > _MAX_TEXT:
@@ -50,12 +46,8 @@ class UpdateRequest(Request):
 
 @dataclass(eq=False)
 class AddRequest(Request):
-    documents_path: str | None = argument(
-        "A file or folder, relative to the documents folder. Omit for all.", None
-    )
-    exclude: tuple[str, ...] = argument(
-        "Gitignore-style patterns to leave out. The index remembers them.", ()
-    )
+    documents_path: str | None = argument("A file or folder, relative to the documents folder. Omit for all.", None)
+    exclude: tuple[str, ...] = argument("Gitignore-style patterns to leave out. The index remembers them.", ())
     wait_seconds: float = argument("How long to wait before replying with progress. The work goes on.", 40.0)
 
 

@@ -81,9 +81,7 @@ class Service:
                     self._delete(index)
             raise
 
-    def update_index(
-        self, request: requests.UpdateRequest, watcher: Watcher = _UNWATCHED
-    ) -> results.JobResult:
+    def update_index(self, request: requests.UpdateRequest, watcher: Watcher = _UNWATCHED) -> results.JobResult:
         self._settings.folders()
         with self._existing(request.index_name) as index:
             index.document_count()
@@ -130,16 +128,12 @@ class Service:
 
     def search(self, request: requests.SearchRequest, *, with_marks: bool = False) -> results.SearchResult:
         style = _SNIPPET._replace(with_marks=with_marks)
-        return self._query(
-            request, Presentation(request.max_results, request.sort, request.include_snippets, style)
-        )
+        return self._query(request, Presentation(request.max_results, request.sort, request.include_snippets, style))
 
     def get_text_fragments(
         self, request: requests.FragmentsRequest, *, with_marks: bool = False
     ) -> results.SearchResult:
-        before, after = (
-            _DEFAULT_CONTEXT if n is None else n for n in (request.terms_before, request.terms_after)
-        )
+        before, after = (_DEFAULT_CONTEXT if n is None else n for n in (request.terms_before, request.terms_after))
         by_sentence = request.terms_before is None and request.terms_after is None
         style = Style(context=None if by_sentence else (before, after), with_marks=with_marks)
         shown = Presentation(request.max_documents, "relevance", request.max_fragments_per_document, style)
@@ -190,9 +184,7 @@ class Service:
         held = (path for path in spellings if len(spellings) == 1 or inventory.holds(snapshot.database, path))
         return Filter(next(held, spellings[0]), table.types_asked_for(file_type or ""))
 
-    def _document(
-        self, snapshot: Snapshot, index: OpenIndex, request: requests.ReadRequest
-    ) -> inventory.Listed:
+    def _document(self, snapshot: Snapshot, index: OpenIndex, request: requests.ReadRequest) -> inventory.Listed:
         for path in self._catalog.spellings(request.document_path):
             if row := inventory.find(snapshot, path, request.inner_path or ""):
                 return row

@@ -64,9 +64,7 @@ class Settings(NamedTuple):
                 "server's configuration, and restart it."
             )
         if self.documents == self.index_folder:
-            raise SettingsError(
-                "the index folder is the documents folder. Set SEARCHMCP_INDEX_PATH to another."
-            )
+            raise SettingsError("the index folder is the documents folder. Set SEARCHMCP_INDEX_PATH to another.")
         return Folders(self.documents, self.index_folder)
 
 

@@ -86,9 +86,7 @@ def _search(service: Service, options: argparse.Namespace) -> Output:
     ask = service.get_text_fragments if quoting else service.search
     result = ask(_request(options), with_marks=terminal.has_colour())
     payload = payloads.search(result, all_fragments=quoting)
-    return Output(
-        payload, views.found(result, with_offsets=quoting), _DONE if result.documents_found else _NO_MATCH
-    )
+    return Output(payload, views.found(result, with_offsets=quoting), _DONE if result.documents_found else _NO_MATCH)
 
 
 def _list(service: Service, options: argparse.Namespace) -> Output:
@@ -98,9 +96,7 @@ def _list(service: Service, options: argparse.Namespace) -> Output:
 
 def _read(service: Service, options: argparse.Namespace) -> Output:
     if options.as_image and (options.json or sys.stdout.isatty()):
-        raise ArgumentError(
-            "--as-image writes the image itself: send it to a file with >, and leave out --json."
-        )
+        raise ArgumentError("--as-image writes the image itself: send it to a file with >, and leave out --json.")
     result = service.read_document(_request(options))
     if isinstance(result, results.PageImage):
         sys.stdout.buffer.write(result.data)
@@ -110,16 +106,12 @@ def _read(service: Service, options: argparse.Namespace) -> Output:
 
 def _backup(service: Service, options: argparse.Namespace) -> Output:
     file = service.backup(options.index_name, options.file)
-    return Output(
-        {"index": options.index_name, "file": file}, _said(f"Index '{options.index_name}' copied to {file}.")
-    )
+    return Output({"index": options.index_name, "file": file}, _said(f"Index '{options.index_name}' copied to {file}."))
 
 
 def _check(service: Service, options: argparse.Namespace) -> Output:
     problems = service.check(options.index_name)
-    verdict = (
-        "is damaged. Restore a backup, or use `searchmcp create --recreate`." if problems else "is sound."
-    )
+    verdict = "is damaged. Restore a backup, or use `searchmcp create --recreate`." if problems else "is sound."
     text = "\n".join([f"Index '{options.index_name}' {verdict}", *(f"- {problem}" for problem in problems)])
     payload = {"index": options.index_name, "ok": not problems, "problems": problems}
     return Output(payload, _said(text), _ERROR if problems else _DONE)

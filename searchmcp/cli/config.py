@@ -14,8 +14,7 @@ from searchmcp.settings import Settings
 _IMAGE, _VOLUME = "searchmcp", "searchmcp-index"
 _CLAUDE_DESKTOP_FOLDERS = {"darwin": "~/Library/Application Support/Claude", "win32": "%APPDATA%/Claude"}
 _PLACES = {
-    "claude-desktop": _CLAUDE_DESKTOP_FOLDERS.get(sys.platform, "~/.config/Claude")
-    + "/claude_desktop_config.json",
+    "claude-desktop": _CLAUDE_DESKTOP_FOLDERS.get(sys.platform, "~/.config/Claude") + "/claude_desktop_config.json",
     "claude-code": ".mcp.json in your project's folder",
     "cursor": "~/.cursor/mcp.json, or .cursor/mcp.json in a project",
     "vscode": '.vscode/mcp.json in a workspace, or the file that "MCP: Open User Configuration" opens',
@@ -33,9 +32,7 @@ def print_config(client: str, settings: Settings, *, docker: bool) -> None:
         command, *arguments = sys.executable, "-P", "-m", "searchmcp", "serve", "--documents", documents
         arguments += ["--index-path", chosen_indexes] if chosen_indexes else []
     print(_render(client, command, arguments, {} if docker else _variables(settings)))
-    terminal.warn(
-        f"Merge this into {_PLACES[client]}, then restart the client.\nIt gives access to {documents}."
-    )
+    terminal.warn(f"Merge this into {_PLACES[client]}, then restart the client.\nIt gives access to {documents}.")
     if docker:
         terminal.warn(f"Build the image first, in a clone of searchmcp: docker build -t {_IMAGE} .")
 
@@ -77,9 +74,7 @@ def _mount(*fields: str) -> list[str]:
 def _render(client: str, command: str, arguments: list[str], variables: dict[str, str]) -> str:
     if client == "codex":
         # JSON's strings and lists are TOML's too.
-        values = {"command": command, "args": arguments} | {
-            f"env.{name}": value for name, value in variables.items()
-        }
+        values = {"command": command, "args": arguments} | {f"env.{name}": value for name, value in variables.items()}
         lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
         return "\n".join(["[mcp_servers.searchmcp]", *lines])
     server = {"command": command, "args": arguments} | ({"env": variables} if variables else {})

@@ -86,9 +86,7 @@ def _add_settings(parser: argparse.ArgumentParser, default: str | None) -> None:
     group = parser.add_argument_group("settings")
     group.add_argument("--documents", metavar="FOLDER", default=default, help="The documents folder.")
     group.add_argument("--index-path", metavar="FOLDER", default=default, help="Where index files are kept.")
-    group.add_argument(
-        "--workers", metavar="N", type=int, default=default, help="How many processes read files."
-    )
+    group.add_argument("--workers", metavar="N", type=int, default=default, help="How many processes read files.")
 
 
 def _add_tool(command: argparse.ArgumentParser, tool: Tool) -> None:
@@ -123,9 +121,7 @@ def _add_own(command: argparse.ArgumentParser, name: str) -> None:
     if name == "backup":
         command.add_argument("file", metavar="FILE", help="A file that does not exist yet.")
     if name in ("backup", "check"):
-        command.add_argument(
-            "--index", dest="index_name", metavar="NAME", default="default", help="The index."
-        )
+        command.add_argument("--index", dest="index_name", metavar="NAME", default="default", help="The index.")
         command.add_argument("--json", action="store_true", help="Print JSON, for a program.")
     elif name == "serve":
         command.add_argument("--http", action="store_true", help="Serve streamable HTTP in place of stdio.")

@@ -38,12 +38,7 @@ def prepare() -> None:
 
 def has_colour() -> bool:
     is_capable = sys.platform != "win32" or "WT_SESSION" in os.environ or "TERM" in os.environ
-    return (
-        is_capable
-        and sys.stdout.isatty()
-        and not os.environ.get("NO_COLOR")
-        and os.environ.get("TERM") != "dumb"
-    )
+    return is_capable and sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def harmless(text: str) -> str:
@@ -76,9 +71,7 @@ def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
     from rich.console import Console
 
     columns = (bars.TextColumn("{task.description}"), bars.BarColumn(), bars.MofNCompleteColumn())
-    with bars.Progress(
-        *columns, bars.TimeRemainingColumn(), console=Console(stderr=True), transient=True
-    ) as bar:
+    with bars.Progress(*columns, bars.TimeRemainingColumn(), console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Looking", total=None)
 
         def show(state: Progress) -> None:

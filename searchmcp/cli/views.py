@@ -60,9 +60,7 @@ def info(result: results.IndexInfo) -> Iterator[str]:
         "All indexes": ", ".join(result.available_indexes),
         "Formats": " ".join(result.supported_formats or ()),
     }
-    yield from (
-        f"{label:<13}{harmless(wording.one_line(str(value)))}" for label, value in rows.items() if value
-    )
+    yield from (f"{label:<13}{harmless(wording.one_line(str(value)))}" for label, value in rows.items() if value)
     if result.gaps:
         yield from (styled(as_commands(line), "warning") for line in wording.gaps(result.gaps))
 

@@ -1,13 +1,13 @@
 """Bytes to text, in whatever encoding they were saved."""
 
 import codecs
-import re
+from contextlib import suppress
 
 # What people's programs write. The rest (EBCDIC, rare DOS and Mac pages) only win by mistake.
 _COMMON = (
-    "utf_8 utf_16 utf_16_le utf_16_be utf_32 utf_32_le utf_32_be cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 "
-    "cp1256 cp1257 cp1258 cp874 iso8859_2 iso8859_5 iso8859_6 iso8859_7 koi8_r cp866 cp850 mac_roman "
-    "cp932 euc_jp iso2022_jp gb18030 cp950 cp949"
+    "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 cp1250 cp1251 cp1253 cp1254 "
+    "cp1255 cp1256 cp1257 cp1258 cp874 iso8859-2 iso8859-5 iso8859-6 iso8859-7 koi8-r cp866 cp850 mac-roman "
+    "cp932 euc-jp iso2022-jp gb18030 big5 cp949"
 )
 # Programs that declare one of these write its Windows superset. Keyed by Python's own names.
 _SUPERSETS = {
@@ -22,68 +22,29 @@ _SUPERSETS = {
     "big5": "cp950",
 }
 _ALIASES = {"windows-874": "cp874", "windows-31j": "cp932", "x-sjis": "cp932", "iso-8859-8-i": "iso8859-8"}
-_NUL_RUN = re.compile(rb"\0{8,}")
-_SAMPLE_BYTES = 1 << 16
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
-    """The text, with every line ended by a line feed. A declared encoding counts if the bytes fit it."""
-    text = _as_utf8(data, declared)
-    if text is None:
-        text = data.decode(encoding_of(data, declared), "replace")
+    """The text, with every line ended by a line feed."""
+    text = data.decode(encoding_of(data, declared), "replace")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text.removeprefix("\ufeff")
 
 
 def encoding_of(data: bytes, declared: str | None = None) -> str:
-    """The codec named by a byte-order mark, else the declared one, else charset-normalizer's choice."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    if declared and (fitting := _fitting(data, declared)):
+    """UTF-8 if the bytes are that, else the declared codec if they fit it, else chardet's choice."""
+    # Nearly every file ends here, in a hundredth of chardet's time. UTF-16 has NULs, and ISO-2022 escapes.
+    if 0 not in data and 27 not in data and declared != "utf-7":
+        with suppress(UnicodeDecodeError):
+            data.isascii() or data.decode()
+            return "utf-8"
+    if declared and 0 not in data and (fitting := _fitting(data, declared)):
         return fitting
-    from charset_normalizer import from_bytes
+    import chardet
 
-    matches = list(from_bytes(data, cp_isolation=_COMMON.split()))
-    # The library settles a tie by the alphabet, which makes French into Czech. Western is far more common.
-    tied = [
-        match
-        for match in matches
-        if (match.chaos, match.coherence) == (matches[0].chaos, matches[0].coherence)
-    ]
-    if not tied or any("cp1252" in match.could_be_from_charset for match in tied):
-        return "cp1252"
-    return tied[0].encoding
-
-
-def may_be_wide(data: bytes) -> bool:
-    """Whether NULs are spread as in UTF-16 or UTF-32. A crash leaves one long run of them in a log."""
-    sample = _NUL_RUN.sub(b"", data[:_SAMPLE_BYTES])
-    return 100 * sample.count(0) > len(sample)
-
-
-def _as_utf8(data: bytes, declared: str | None) -> str | None:
-    # UTF-16, ISO-2022 and UTF-7 would all pass for UTF-8.
-    if (0 in data and may_be_wide(data)) or (27 in data and b"\x1b$" in data):
-        return None
-    if declared and declared.lower() == "utf-7":
-        return None
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        text = data.decode(errors="replace")
-    # A cut or a stray byte must not turn all the other letters of a UTF-8 text into nonsense.
-    bad = text.count("\ufffd")
-    good = len(text) - len(text.encode("ascii", "ignore")) - bad
-    return text if good > 4 * bad else None
+    found = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False, include_encodings=_COMMON.split())
+    return found["encoding"] or "utf-8"
 
 
 def _fitting(data: bytes, declared: str) -> str | None:

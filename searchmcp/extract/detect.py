@@ -71,15 +71,11 @@ _OLE_STREAMS = {
 _OLE_TYPES = frozenset((*_OLE_STREAMS.values(), "mpp"))
 
 _TEXT_TYPES = frozenset(("txt", "md", "csv", "json"))
-_MARKUP_TYPES = frozenset(
-    ("html", "mhtml", "xml", "fb2", "eml", "emlx", "mbox", "fodt", "fods", "fodp", "fodg")
-)
+_MARKUP_TYPES = frozenset(("html", "mhtml", "xml", "fb2", "eml", "emlx", "mbox", "fodt", "fods", "fodp", "fodg"))
 # Programs have long saved plain text under these names, and other formats share them (.dot, .pot, .msg).
 _OFTEN_TEXT = {"": "txt", "doc": "txt", "rtf": "txt", "xls": "csv", "ppt": "txt", "msg": "txt"}
 _HEADER_LINES = re.compile(r"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
-_MAIL_HEADER = re.compile(
-    r"^(from|to|subject|date|received|message-id|mime-version|return-path):", re.I | re.M
-)
+_MAIL_HEADER = re.compile(r"^(from|to|subject|date|received|message-id|mime-version|return-path):", re.I | re.M)
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body|table|meta|div|p|h1)[\s>]", re.I)
 _CONTROLS = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 

@@ -103,9 +103,7 @@ def _run(picture: bytes, languages: str, seconds: float, layout: str) -> Reading
         command += ["-c", f"{option}=1"]
     rows = [line.split("\t") for line in _call(command, picture, seconds).splitlines()]
     text = "\n".join(" ".join(row[0].split()) for row in rows if len(row) == 1).strip()
-    words = [
-        (len(row[-1].strip()), float(row[-2])) for row in rows if len(row) == _TSV_COLUMNS and row[0] == "5"
-    ]
+    words = [(len(row[-1].strip()), float(row[-2])) for row in rows if len(row) == _TSV_COLUMNS and row[0] == "5"]
     characters = sum(length for length, _ in words)
     return Reading(text, sum(length * score for length, score in words) / characters if characters else 100)
 

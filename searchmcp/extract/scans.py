@@ -61,9 +61,7 @@ class Scans:
         for block in part.blocks:
             typed.setdefault(block.page, []).append(block.text)
         for job in reversed(self._jobs):
-            part.blocks[job.position : job.position] = self._blocks(
-                job, _letters("".join(typed.get(job.page, ())))
-            )
+            part.blocks[job.position : job.position] = self._blocks(job, _letters("".join(typed.get(job.page, ()))))
 
     def _threads(self) -> "ThreadPoolExecutor":
         from concurrent.futures import ThreadPoolExecutor

@@ -30,15 +30,15 @@ _PICTURES = "jpg/jpeg/jpe/jfif png tif/tiff bmp/dib gif webp avif jp2/j2k/jpx/jp
 _MEDIA = "mp3 wav flac ogg/oga/opus m4a/m4b aiff/aif wma mp4/m4v/3gp mov/qt avi flv asf/wmv mkv/webm mpg/mpeg"
 
 READERS = (
-    Reader("text", 1, _PLAIN_TEXT, "charset_normalizer", streams=True),
-    Reader("markdown", 1, "md/markdown", "charset_normalizer", streams=True),
-    Reader("delimited", 1, "csv/tsv/tab", "charset_normalizer", streams=True),
-    Reader("json_text", 1, "json/jsonl/ndjson/ipynb", "charset_normalizer", streams=True),
+    Reader("text", 1, _PLAIN_TEXT, "chardet", streams=True),
+    Reader("markdown", 1, "md/markdown", "chardet", streams=True),
+    Reader("delimited", 1, "csv/tsv/tab", "chardet", streams=True),
+    Reader("json_text", 1, "json/jsonl/ndjson/ipynb", "chardet", streams=True),
     Reader("pdf", 1, "pdf", "pymupdf"),
     Reader("image", 1, _PICTURES, "PIL lxml"),
     Reader("metafile", 1, "emf wmf", "PIL"),
     Reader("docx", 1, "docx docm dotx dotm", "docx2python office_oxide lxml"),
-    Reader("legacy_word", 1, "doc/dot", "office_oxide olefile"),
+    Reader("legacy_word", 1, "doc/dot", "office_oxide olefile lxml"),
     Reader(
         "spreadsheet",
         1,
@@ -48,9 +48,9 @@ READERS = (
     Reader("slides", 1, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide olefile lxml"),
     Reader("odf", 1, "odt ott ods ots odp otp odg otg fodt fods fodp fodg", "lxml"),
     Reader("visio", 1, "vsdx/vsdm/vssx/vstx", "lxml"),
-    Reader("rtf", 1, "rtf", "anydoc"),
-    Reader("onenote", 1, "one"),
-    Reader("ole_properties", 1, "vsd/vss/vst mpp", "olefile"),
+    Reader("rtf", 1, "rtf", "anydoc lxml"),
+    Reader("onenote", 1, "one", "lxml"),
+    Reader("ole_properties", 1, "vsd/vss/vst mpp", "olefile lxml"),
     Reader("html", 1, "html/htm/xhtml/shtml", "selectolax"),
     Reader("mhtml", 1, "mhtml/mht", "selectolax"),
     Reader("epub", 1, "epub", "selectolax lxml"),

@@ -24,13 +24,7 @@ class Changes:
     strangers: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
-        return (
-            len(self.to_read)
-            + len(self.gone)
-            + len(self.offline)
-            + len(self.back_online)
-            + len(self.passed_over)
-        )
+        return len(self.to_read) + len(self.gone) + len(self.offline) + len(self.back_online) + len(self.passed_over)
 
 
 def compare(scan: Scan, roots: Sequence[str], recorded: Recorded, *, retry_failed: bool) -> Changes:

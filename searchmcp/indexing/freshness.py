@@ -88,20 +88,12 @@ class Refresher:
         check = self._completed
         is_current = check is not None and check is self._latest and self._is_small
         checked_at = (
-            None
-            if is_current
-            else max(snapshot.database.meta("last_checked") or 0, check.started_at if check else 0)
+            None if is_current else max(snapshot.database.meta("last_checked") or 0, check.started_at if check else 0)
         )
         age = None if not checked_at else max(0.0, time.time() - checked_at)
-        if (
-            check is None
-            or (check.caught_up and check.caught_up.is_set())
-            or not (check.behind or check.offline)
-        ):
+        if check is None or (check.caught_up and check.caught_up.is_set()) or not (check.behind or check.offline):
             return Freshness(age)
-        pending = snapshot.fact(
-            ("behind", check.started), lambda: state.count_behind(snapshot.database, check.behind)
-        )
+        pending = snapshot.fact(("behind", check.started), lambda: state.count_behind(snapshot.database, check.behind))
         error = self._keeper.job and self._keeper.job.error
         problem = (
             _STRANGE_FOLDER
@@ -144,18 +136,12 @@ class Refresher:
         scan = Scan(*self._settings.folders(), scope, recorded.folders)
         changes = compare(scan, scope.paths, recorded, retry_failed=retry)
         check.seconds = time.monotonic() - check.started
-        files = (
-            len(recorded.stamps.keys() | {seen[0] for seen in changes.to_read})
-            if changes
-            else len(recorded.stamps)
-        )
+        files = len(recorded.stamps.keys() | {seen[0] for seen in changes.to_read}) if changes else len(recorded.stamps)
         self._is_small = files <= SMALL_TREE_FILES and check.seconds < _SLOW_SECONDS
         if changes.strangers:
             # Far more likely a wrong setting or mount than a wish to drop the whole index.
             check.is_of_strange_folder = True
-            check.offline = sum(
-                any(is_under(path, root) for root in changes.strangers) for path in changes.gone
-            )
+            check.offline = sum(any(is_under(path, root) for root in changes.strangers) for path in changes.gone)
             return
         self._note(check, changes, recorded)
         if retry:
@@ -166,9 +152,7 @@ class Refresher:
 
     def _note(self, check: _Check, changes: Changes, recorded: state.Recorded) -> None:
         # Files that the index already counts as pending have no stamp.
-        check.behind = {
-            path: stamp for path, _, stamp in changes.to_read if recorded.stamps.get(path, 0) is not None
-        }
+        check.behind = {path: stamp for path, _, stamp in changes.to_read if recorded.stamps.get(path, 0) is not None}
         check.behind.update(dict.fromkeys(changes.gone))
         check.behind.update(row[:2] for row in changes.passed_over)
         check.offline = len(changes.offline)

@@ -76,9 +76,7 @@ class Keeper:
                 if not state.scope(transactions.database).erase:
                     return
             time.sleep(_POLL_SECONDS)
-        raise BusyError(
-            "the removal is recorded, but a running job has not carried it out yet. Try again shortly."
-        )
+        raise BusyError("the removal is recorded, but a running job has not carried it out yet. Try again shortly.")
 
     @contextmanager
     def alone(self) -> Iterator[None]:

@@ -149,6 +149,4 @@ class Pool:
         languages = self._briefing.ocr_languages
         versions = recipes.describe(frozenset({reader}), languages is not None, languages)
         own = Part(type=kind, size=task.size, status=Status.UNREADABLE, reason=reason)
-        return Report(
-            [(own, [])], Outcome(FileFacts(task.path, task.size, task.stamp), None, versions, crashed=True)
-        )
+        return Report([(own, [])], Outcome(FileFacts(task.path, task.size, task.stamp), None, versions, crashed=True))

@@ -29,9 +29,7 @@ _FINE_TICK, _COARSE_TICK = 0.02, 2.0
 
 
 class FileReader:
-    def __init__(
-        self, briefing: Briefing, send: Callable[[Report], None], heartbeat: Callable[[], None]
-    ) -> None:
+    def __init__(self, briefing: Briefing, send: Callable[[Report], None], heartbeat: Callable[[], None]) -> None:
         self._briefing = briefing
         self._known = set(briefing.known)
         self._send = send
@@ -60,9 +58,7 @@ class FileReader:
         parts: list[tuple[Part, list[Segment]]] = []
         versions = ""
         if key not in self._known:
-            parts, versions = self._extract(
-                Source(name, location if data is None else data, file.size, task.cores)
-            )
+            parts, versions = self._extract(Source(name, location if data is None else data, file.size, task.cores))
         if stamp(os.stat(location)) != file.stamp:
             return Report(parts, Outcome(file, None if versions else key, versions, moved_on=True))
         if key:

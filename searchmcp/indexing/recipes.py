@@ -39,9 +39,7 @@ def awaiting_ocr(recipes: Recipes, wanted_languages: str) -> tuple[str | None, l
 
     def lacking(languages: str | None) -> list[int]:
         names = [_OCR_IN + language for language in _split(languages)]
-        return [
-            number for number, made in recipes.items() if _SCANS in made and not made.keys() >= set(names)
-        ]
+        return [number for number, made in recipes.items() if _SCANS in made and not made.keys() >= set(names)]
 
     # Asking Tesseract what it has starts a process, so first see whether anything waits for it.
     languages = ocr.usable_languages(wanted_languages) if lacking(wanted_languages) else None

@@ -28,9 +28,7 @@ class _Folder(NamedTuple):
 class Scan:
     """Iterate it for the ordinary files. Everything else is in its attributes afterwards."""
 
-    def __init__(
-        self, documents: str, index_folder: str, scope: Scope, known_folders: Mapping[str, str]
-    ) -> None:
+    def __init__(self, documents: str, index_folder: str, scope: Scope, known_folders: Mapping[str, str]) -> None:
         self._documents = documents
         self._index_folder = index_folder
         self._scope = scope
@@ -51,9 +49,7 @@ class Scan:
             yield from self._root(root)
         for path in self._known_folders.keys() - self.folders.keys():
             # A mount point that went away with its drive.
-            if any(is_under(path, root) for root in roots) and not os.path.lexists(
-                on_disk(self._documents, path)
-            ):
+            if any(is_under(path, root) for root in roots) and not os.path.lexists(on_disk(self._documents, path)):
                 self.unreachable.setdefault(path, "the folder is missing")
 
     def _root(self, root: str) -> Iterator[Seen]:
@@ -161,9 +157,7 @@ class Scan:
         visible = [e for e in entries if not e.name.startswith(_HIDDEN) and e.name not in _PASSED_OVER]
         identity = stamps.identity(status)
         if not visible and self._known_folders.get(folder.path, identity) != identity:
-            self.unreachable[report_as] = (
-                "the folder is empty and is not the one last seen: is its drive mounted?"
-            )
+            self.unreachable[report_as] = "the folder is empty and is not the one last seen: is its drive mounted?"
             return None
         if status.st_dev != folder.outer_device:
             self.folders[folder.path] = identity
@@ -173,9 +167,7 @@ class Scan:
 
     def _note_icloud_stubs(self, folder: str, entries: Sequence[os.DirEntry[str]]) -> None:
         """Before macOS 14, iCloud put a hidden ".name.icloud" in the place of a file that it evicted."""
-        for name in (
-            entry.name for entry in entries if entry.name.endswith(".icloud") and entry.name[0] == "."
-        ):
+        for name in (entry.name for entry in entries if entry.name.endswith(".icloud") and entry.name[0] == "."):
             path = (folder and folder + "/") + from_system(name[1 : -len(".icloud")])
             if path not in self._scope.removed and not (self._excluded and self._excluded(path)):
                 self.placeholders[path] = _PLACEHOLDER
@@ -204,6 +196,4 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _is_hidden_in(folder: str, location: str) -> bool:
-    return any(
-        name.startswith(_HIDDEN) or name in _PASSED_OVER for name in location[len(folder) :].split(os.sep)
-    )
+    return any(name.startswith(_HIDDEN) or name in _PASSED_OVER for name in location[len(folder) :].split(os.sep))

@@ -78,18 +78,14 @@ class Binder:
                 runs = values.date_runs(node)
             case Pattern(source):
                 tokens = expand.within_limit(expand.by_pattern(source, self._vocabulary), source)
-                runs = (
-                    Run((tokens,), checks.pattern_case_check(source) if self._options.case_sensitive else ()),
-                )
+                runs = (Run((tokens,), checks.pattern_case_check(source) if self._options.case_sensitive else ()),)
         return _words(show(node), runs, column)
 
     def _phrase(self, phrase: Phrase, column: int | None) -> Leaf:
         label = show(phrase).strip('"').lower()
         parts, gaps = split_at_gaps(phrase)
         if len(parts) > 1:
-            return Gapped(
-                label, tuple(_words(label, self._runs(part, label), column) for part in parts), tuple(gaps)
-            )
+            return Gapped(label, tuple(_words(label, self._runs(part, label), column) for part in parts), tuple(gaps))
         return _words(label, self._runs(parts[0], label) if parts else (), column)
 
     def _runs(self, terms: list[Term], label: str) -> Iterator[Run]:
@@ -141,9 +137,7 @@ class Binder:
             return
         alone = len(run.slots) == 1
         opening = tuple(scripts.with_particles(first, self._vocabulary, before=True, after=alone))
-        closing = (
-            () if alone else tuple(scripts.with_particles(last, self._vocabulary, before=False, after=True))
-        )
+        closing = () if alone else tuple(scripts.with_particles(last, self._vocabulary, before=False, after=True))
         needed = (*run.checks, scripts.NOT_PERSIAN)
         if opening:
             yield Run((opening,) if alone else (opening, *run.slots[1:-1], last + closing), needed)

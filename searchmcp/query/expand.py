@@ -31,9 +31,7 @@ def within_limit(tokens: Sequence[str], label: str) -> tuple[str, ...]:
 def wildcard_source(pieces: Pieces) -> str:
     """The pieces as a regular expression for one whole token."""
     return "".join(
-        re.escape(piece)
-        if isinstance(piece, str)
-        else f".{{{piece.least},{'' if piece.most is None else piece.most}}}"
+        re.escape(piece) if isinstance(piece, str) else f".{{{piece.least},{'' if piece.most is None else piece.most}}}"
         for piece in pieces
     )
 

@@ -81,12 +81,8 @@ def _same_stem(token: str, language: str, vocabulary: Vocabulary) -> list[str]:
         start = fold(stem)
         while not token.startswith(start):
             start = start[:-1]
-        candidates = list(
-            vocabulary.starting_with(start[:-1] if len(start) > 3 and start[-1] in "eiy" else start)
-        )
-    return [
-        word for word, other in zip(candidates, _stems(candidates, language), strict=True) if other == stem
-    ]
+        candidates = list(vocabulary.starting_with(start[:-1] if len(start) > 3 and start[-1] in "eiy" else start))
+    return [word for word, other in zip(candidates, _stems(candidates, language), strict=True) if other == stem]
 
 
 def _stems(words: list[str], language: str) -> list[str]:

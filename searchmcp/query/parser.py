@@ -20,9 +20,7 @@ def parse(query: str) -> Node:
     if not query:
         raise QueryError('query must not be empty. Give a word or a "quoted phrase".')
     if len(query) > MAX_LENGTH:
-        raise QueryError(
-            f"the query is too long: {len(query):,} characters, where the limit is {MAX_LENGTH:,}."
-        )
+        raise QueryError(f"the query is too long: {len(query):,} characters, where the limit is {MAX_LENGTH:,}.")
     if query.startswith("^") and len(query) > 1:
         return Pattern(query)
     # A query of nothing but operators, such as OR for Oregon, is text.

@@ -35,9 +35,7 @@ def split_at_gaps(phrase: Phrase) -> tuple[list[list[Term]], list[Gap]]:
     runs: list[list[Term]] = []
     gaps: list[Gap] = []
     pending: Gap | None = None
-    for item in (
-        part for typed in phrase.items for part in ([typed] if isinstance(typed, Gap) else terms(typed))
-    ):
+    for item in (part for typed in phrase.items for part in ([typed] if isinstance(typed, Gap) else terms(typed))):
         if isinstance(item, Gap):
             pending = Gap(item.least + pending.least, item.most + pending.most) if pending else item
             continue
@@ -53,8 +51,7 @@ def split_at_gaps(phrase: Phrase) -> tuple[list[list[Term]], list[Gap]]:
 def terms(word: Word) -> Iterator[Term | Gap]:
     wildcards = [piece for piece in word.pieces if isinstance(piece, Wildcard)]
     marked = "".join(
-        fold_keeping_case(piece.replace(_MARK, " ")) if isinstance(piece, str) else _MARK
-        for piece in word.pieces
+        fold_keeping_case(piece.replace(_MARK, " ")) if isinstance(piece, str) else _MARK for piece in word.pieces
     )
     parts = _TOKEN.split(marked)
     tokens, joints = parts[1::2], parts[2::2]
@@ -66,9 +63,7 @@ def terms(word: Word) -> Iterator[Term | Gap]:
             folded = tuple(fold(piece).strip() if isinstance(piece, str) else piece for piece in cased)
             yield Term(folded, cased, _requirement(token, joints[number], following))
         elif any(map(is_unspaced, tokens)):
-            yield Gap(
-                sum(w.least for w in own), sum(_UNSPACED_STAR if w.most is None else w.most for w in own)
-            )
+            yield Gap(sum(w.least for w in own), sum(_UNSPACED_STAR if w.most is None else w.most for w in own))
         elif number not in (0, len(tokens) - 1) or (any(w.least for w in own) and len(own) > 1):
             yield Term(tuple(own), tuple(own))
 

@@ -70,9 +70,7 @@ def file_dates(field: str, node: Node) -> Dated:
     if isinstance(node, NumberRange) and 1 <= node.low <= node.high <= 9999:
         node = DateRange(date(int(node.low), 1, 1), date(int(node.high), 12, 31))
     if not isinstance(node, DateRange):
-        raise QueryError(
-            f"{field}: takes daterange(2026-01-01 ~~ 2026-06-30), or years such as 2024 ~~ 2026."
-        )
+        raise QueryError(f"{field}: takes daterange(2026-01-01 ~~ 2026-06-30), or years such as 2024 ~~ 2026.")
     return Dated(field, _local_seconds(node.low, time.min), _local_seconds(node.high, time.max))
 
 

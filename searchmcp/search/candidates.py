@@ -9,12 +9,16 @@ from searchmcp.store.match import Expression
 
 # FTS5 looks at every alternative for every row. Past this many, asking for each in turn is quicker.
 _WIDE = 48
+# FTS5's parser has a stack of 100.
+_MAX_HEIGHT = 16
 
 
 class Candidates(NamedTuple):
     expression: Expression
     # It finds no document too many.
     exact: bool
+    # Levels of AND and OR in it.
+    height: int = 0
 
 
 def candidates(plan: Plan) -> Candidates | None:
@@ -25,7 +29,7 @@ def candidates(plan: Plan) -> Candidates | None:
         case Gapped(_, parts, gaps):
             found = list(map(candidates, parts))
             pairs = [_near(a, b, gap.most) for a, b, gap in zip(found, found[1:], gaps, strict=False)]
-            return _inexact([pair.expression for pair in pairs if pair])
+            return _inexact([pair for pair in pairs if pair])
         case Nearby(left, right, distance):
             return _near(_any(left), _any(right), distance)
         case AnyOf(operands):
@@ -44,12 +48,12 @@ def _words(words: Words) -> Candidates | None:
 
 def _near(left: Candidates | None, right: Candidates | None, distance: int) -> Candidates | None:
     if left and right:
-        return Candidates(match.near(left.expression, right.expression, distance), False)
-    return _inexact([side.expression for side in (left, right) if side])
+        return _above([left, right], match.near(left.expression, right.expression, distance), False)
+    return _inexact([side for side in (left, right) if side])
 
 
-def _inexact(expressions: Sequence[Expression]) -> Candidates | None:
-    return Candidates(match.all_of(expressions), False) if expressions else None
+def _inexact(operands: Sequence[Candidates]) -> Candidates | None:
+    return _above(operands, match.all_of([one.expression for one in operands]), False) if operands else None
 
 
 def _any(operands: Sequence[Plan]) -> Candidates | None:
@@ -57,7 +61,7 @@ def _any(operands: Sequence[Plan]) -> Candidates | None:
     found = [one for one in map(candidates, possible) if one]
     if not found or len(found) < len(possible):
         return None
-    return Candidates(match.any_of([one.expression for one in found]), all(one.exact for one in found))
+    return _above(found, match.any_of([one.expression for one in found]), all(one.exact for one in found))
 
 
 def _all(operands: Sequence[Plan]) -> Candidates | None:
@@ -66,7 +70,14 @@ def _all(operands: Sequence[Plan]) -> Candidates | None:
         return None
     # Taking away too many would leave too few, so only exact ones are taken away.
     negated = (candidates(operand.operand) for operand in operands if isinstance(operand, Without))
-    unwanted = [one.expression for one in negated if one and one.exact]
+    unwanted = [one for one in negated if one and one.exact]
     expression = match.all_of([one.expression for one in wanted])
     exact = len(wanted) + len(unwanted) == len(operands) and all(one.exact for one in wanted)
-    return Candidates(match.but_not(expression, match.any_of(unwanted)) if unwanted else expression, exact)
+    if unwanted:
+        expression = match.but_not(expression, match.any_of([one.expression for one in unwanted]))
+    return _above(wanted + unwanted, expression, exact)
+
+
+def _above(operands: Sequence[Candidates], expression: Expression, exact: bool) -> Candidates | None:
+    height = 1 + max(operand.height for operand in operands)
+    return Candidates(expression, exact, height) if height <= _MAX_HEIGHT else None

@@ -60,11 +60,7 @@ class Evaluation:
 
     def count(self, plan: Plan, within: Set[int] | None) -> int:
         rough = candidates(plan) if within is None else None
-        return (
-            self._postings.count(rough.expression)
-            if rough and rough.exact
-            else len(self.select(plan, within))
-        )
+        return self._postings.count(rough.expression) if rough and rough.exact else len(self.select(plan, within))
 
     def frequency(self, leaf: Leaf) -> int:
         """About how many documents of the whole index have the leaf."""
@@ -76,9 +72,7 @@ class Evaluation:
         key = ("frequency", match.render(rough.expression))
         return self.snapshot.fact(key, lambda: self._postings.count(rough.expression))
 
-    def _all(
-        self, operands: tuple[Plan, ...], within: Set[int] | None, *, narrowed_by_match: bool
-    ) -> Set[int]:
+    def _all(self, operands: tuple[Plan, ...], within: Set[int] | None, *, narrowed_by_match: bool) -> Set[int]:
         for operand in sorted(operands, key=lambda operand: isinstance(operand, Without)):
             is_negated = isinstance(operand, Without)
             rough = candidates(operand.operand if isinstance(operand, Without) else operand)

@@ -69,10 +69,7 @@ class Quoter:
         for weight, leaf_hits in self._leaves:
             gains = [weight * gain for gain in _GAIN]
             totals = [
-                total
-                + gains[
-                    min(3, bisect_left(leaf_hits, (at + _WINDOW,)) - bisect_left(leaf_hits, (at - _WINDOW,)))
-                ]
+                total + gains[min(3, bisect_left(leaf_hits, (at + _WINDOW,)) - bisect_left(leaf_hits, (at - _WINDOW,)))]
                 for total, at in zip(totals, starts, strict=True)
             ]
         scored = [

@@ -41,9 +41,7 @@ class Hints:
         plain = [token for token in map(_single_token, self._words) if token and len(token) > 2]
         can_read_all = self._is_small or self._vocabulary.is_at_hand()
         plain = [token for token in plain if can_read_all or not is_arabic(token)]
-        forms = [
-            form for token in plain for form in other_forms(token, self._vocabulary) if form not in plain
-        ]
+        forms = [form for token in plain for form in other_forms(token, self._vocabulary) if form not in plain]
         if not forms:
             return ""
         with suppress(QueryError):
@@ -81,9 +79,7 @@ class Hints:
 
     def _alternatives(self, counts: dict[Word, int]) -> Iterator[Node]:
         """Nearest first: spelt otherwise, less strictly joined, then with one operand less."""
-        mended = {
-            word: better for word, count in counts.items() if not count and (better := self._respelt(word))
-        }
+        mended = {word: better for word, count in counts.items() if not count and (better := self._respelt(word))}
         node = _with_words(self._node, lambda word: mended.get(word, word))
         if mended:
             yield node
@@ -106,12 +102,9 @@ class Hints:
         token = _single_token(word)
         if not token or len(token) < 4 or token.isdigit():
             return None
-        nearby = self._vocabulary.starting_with(
-            "" if self._is_small or self._vocabulary.is_at_hand() else token[:2]
-        )
+        nearby = self._vocabulary.starting_with("" if self._is_small or self._vocabulary.is_at_hand() else token[:2])
         spellings = [
-            Word(s, (s,))
-            for s in expand.by_spelling(token, nearby, 1) or expand.by_spelling(token, nearby, 2)
+            Word(s, (s,)) for s in expand.by_spelling(token, nearby, 1) or expand.by_spelling(token, nearby, 2)
         ]
         return max(spellings[:5], key=lambda spelling: self._count(Phrase((spelling,))), default=None)
 
@@ -152,9 +145,7 @@ def _wanted_words(node: Node) -> Iterator[Word]:
 def _with_words(node: Node, change: Callable[[Word], Word]) -> Node:
     match node:
         case Phrase(items):
-            return replace(
-                node, items=tuple(change(item) if isinstance(item, Word) else item for item in items)
-            )
+            return replace(node, items=tuple(change(item) if isinstance(item, Word) else item for item in items))
         case And(operands) | Or(operands):
             return replace(node, operands=tuple(_with_words(operand, change) for operand in operands))
         case Near(left, right):

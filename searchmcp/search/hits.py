@@ -39,9 +39,7 @@ class HitFinder:
         """Each matching document's hits, in order. `within` narrows the documents."""
         searched, found = self._found.get(leaf, (frozenset(), {}))
         if searched is None or (within is not None and within <= searched):
-            return (
-                found if within is None else {document: found[document] for document in found.keys() & within}
-            )
+            return found if within is None else {document: found[document] for document in found.keys() & within}
         if isinstance(leaf, Words):
             found = self._words(leaf, within)
         else:
@@ -66,9 +64,7 @@ class HitFinder:
             for document, fields in rows:
                 starts = fields[0]
                 if any(fields[1:]):
-                    starts = [
-                        field << FIELD_BITS | token for field, tokens in enumerate(fields) for token in tokens
-                    ]
+                    starts = [field << FIELD_BITS | token for field, tokens in enumerate(fields) for token in tokens]
                 ends = [start + extra for start in starts] if extra else starts
                 found.setdefault(document, []).extend(zip(starts, ends, terms, strict=False))
         if len(names) > 1:

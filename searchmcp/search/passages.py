@@ -52,9 +52,7 @@ class FieldText:
         rest = texts.segments_between(*where, end, last) if last >= end and opening.tokens else []
         if not rest:
             return Excerpt([opening], Passage(opening.text, opening.first_token, opening.folded))
-        return Excerpt(
-            [opening, *rest], Passage("".join(s.text for s in (opening, *rest)), opening.first_token)
-        )
+        return Excerpt([opening, *rest], Passage("".join(s.text for s in (opening, *rest)), opening.first_token))
 
     def _name(self) -> Segment:
         """A name is not stored as a segment, since copies of a file share those."""

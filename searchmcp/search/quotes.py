@@ -48,9 +48,7 @@ def stretch_around(text: FieldText, field: int, match: Span, context: tuple[int,
     if context:
         excerpt = text.around(first - context[0], last + context[1])
         low, high = _bounds(excerpt, match)
-        start, end = excerpt.passage.span(
-            max(0, first - context[0]), min(last + context[1], excerpt.end_token - 1)
-        )
+        start, end = excerpt.passage.span(max(0, first - context[0]), min(last + context[1], excerpt.end_token - 1))
         start, end = max(low, start), min(high, end)
     else:
         excerpt = text.around(first, last)
@@ -59,9 +57,7 @@ def stretch_around(text: FieldText, field: int, match: Span, context: tuple[int,
             excerpt = wider
             start, end = _sentence(excerpt, match)
     passage = excerpt.passage
-    return Stretch(
-        field, excerpt, start, end, passage.tokens_before(start), passage.tokens_before(end) - 1, match
-    )
+    return Stretch(field, excerpt, start, end, passage.tokens_before(start), passage.tokens_before(end) - 1, match)
 
 
 def _sentence(excerpt: Excerpt, match: Span) -> Span:
@@ -100,9 +96,7 @@ def _widened(text: FieldText, excerpt: Excerpt, start: int, end: int) -> Excerpt
         return None
     before = start == 0 and passage.first_token > 0
     after = end == len(passage.text) and not passage.text.rstrip().endswith((".", "。"))
-    return (
-        text.around(passage.first_token - before, excerpt.end_token - 1 + after) if before or after else None
-    )
+    return text.around(passage.first_token - before, excerpt.end_token - 1 + after) if before or after else None
 
 
 def shortened(stretch: Stretch, style: Style, positions: Sequence[int]) -> Stretch:

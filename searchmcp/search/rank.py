@@ -34,9 +34,7 @@ def scores(evaluation: Evaluation, documents: Set[int], weights: Mapping[Leaf, f
     for leaf, weight in weights.items():
         counts, earlier = evaluation.counts[leaf].items(), total.get
         if total:
-            total.update(
-                {d: earlier(d, 0.0) + weight * n / (n + base + per_token * length[d]) for d, n in counts}
-            )
+            total.update({d: earlier(d, 0.0) + weight * n / (n + base + per_token * length[d]) for d, n in counts})
         else:
             total = {d: weight * n / (n + base + per_token * length[d]) for d, n in counts}
     # Those that only NOT or a date chose.
@@ -54,13 +52,9 @@ def best(snapshot: Snapshot, scored: Mapping[int, float], limit: int) -> list[in
     if not scored or not limit:
         return []
     lowest = heapq.nlargest(limit, scored.values())[-1]
-    leading = sorted(
-        (d for d, score in scored.items() if score >= lowest), key=scored.__getitem__, reverse=True
-    )
+    leading = sorted((d for d, score in scored.items() if score >= lowest), key=scored.__getitem__, reverse=True)
     ranked: list[int] = []
     for _, group in groupby(leading, scored.__getitem__):
         tied = list(group)
-        ranked += (
-            tied if len(tied) == 1 else inventory.first_in_order(snapshot, tied, "path", limit - len(ranked))
-        )
+        ranked += tied if len(tied) == 1 else inventory.first_in_order(snapshot, tied, "path", limit - len(ranked))
     return ranked

@@ -17,9 +17,7 @@ def page_at(snapshot: Snapshot, row: Listed, offset: int) -> int:
 
 def read(snapshot: Snapshot, row: Listed, document: ListedDocument, request: ReadRequest) -> DocumentText:
     if row.status == Status.CONTAINER:
-        raise ArgumentError(
-            f"'{row.path}' holds other documents. Give the innerPath that list_documents shows."
-        )
+        raise ArgumentError(f"'{row.path}' holds other documents. Give the innerPath that list_documents shows.")
     part = row.part_id or 0
     characters, last_page = texts.extent(snapshot, part)
     if not characters and row.status != Status.INDEXED:
@@ -29,9 +27,7 @@ def read(snapshot: Snapshot, row: Listed, document: ListedDocument, request: Rea
     if request.page and last_page is None and request.page > 1:
         raise ArgumentError("this document has no pages. Read it by offset.")
     if request.page and last_page and request.page > last_page:
-        raise ArgumentError(
-            f"there is no text on page {request.page}: the last page with text is {last_page}."
-        )
+        raise ArgumentError(f"there is no text on page {request.page}: the last page with text is {last_page}.")
     if request.offset and request.offset >= characters:
         raise ArgumentError(f"offset {request.offset} is past the end: the text has {characters} characters.")
     page, room = request.page if last_page else None, request.max_characters

@@ -34,9 +34,7 @@ class Presentation(NamedTuple):
     style: Style
 
 
-def run(
-    snapshot: Snapshot, request: QueryRequest, node: Node, wanted: Filter, shown: Presentation
-) -> SearchResult:
+def run(snapshot: Snapshot, request: QueryRequest, node: Node, wanted: Filter, shown: Presentation) -> SearchResult:
     options = Options(request.fuzzy, request.case_sensitive, request.word_forms)
     within, coverage = inventory.select(snapshot, wanted)
     binder, evaluation = Binder(IndexVocabulary(snapshot), options), Evaluation(snapshot)
@@ -84,9 +82,7 @@ def _describe(
     listed = inventory.describe(snapshot, page)
     hits = {leaf: evaluation.finder.hits(leaf, _credited(evaluation, leaf, page)) for leaf in weights}
     for document in page:
-        leaves = [
-            (weight, hits[leaf][document]) for leaf, weight in weights.items() if document in hits[leaf]
-        ]
+        leaves = [(weight, hits[leaf][document]) for leaf, weight in weights.items() if document in hits[leaf]]
         fields = _by_field(leaves)
         quotes = Quoter(snapshot, document, leaves, shown.style).fragments()
         yield FoundDocument(
@@ -117,7 +113,4 @@ def _by_field(leaves: Sequence[Weighted]) -> list[FieldMatches]:
             matched = dict.fromkeys(map(itemgetter(2), hits[start:end]))
             terms.setdefault(field, {}).update(dict.fromkeys(chain.from_iterable(matched)))
             start = end
-    return [
-        FieldMatches(FIELDS[field], counts[field], list(terms[field])[:_MAX_TERMS])
-        for field in sorted(counts)
-    ]
+    return [FieldMatches(FIELDS[field], counts[field], list(terms[field])[:_MAX_TERMS]) for field in sorted(counts)]

@@ -33,9 +33,7 @@ Context = ServerRequestContext[Any]
 def build_server(service: Service) -> Server[Any]:
     threads = ThreadPoolExecutor(_THREADS, "tool call")
 
-    async def list_tools(
-        context: Context, params: types.PaginatedRequestParams | None
-    ) -> types.ListToolsResult:
+    async def list_tools(context: Context, params: types.PaginatedRequestParams | None) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(_listed, TOOLS)))
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
@@ -67,9 +65,7 @@ def _listed(tool: Tool) -> types.Tool:
         open_world_hint=False,
     )
     schema = input_schema(tool.request)
-    return types.Tool(
-        name=tool.name, description=tool.description, input_schema=schema, annotations=annotations
-    )
+    return types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=annotations)
 
 
 def _call(service: Service, tool: Tool, arguments: dict[str, Any], watcher: Watcher) -> types.CallToolResult:

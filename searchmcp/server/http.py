@@ -25,9 +25,7 @@ def serve(service: Service, host: str, port: int, token: str, other_names: list[
         allowed_origins=[f"{scheme}://{name}" for name in names for scheme in ("http", "https")],
     )
     app = build_server(service).streamable_http_app(transport_security=security)
-    config = uvicorn.Config(
-        _requiring(token, app), host, port, log_level="warning", timeout_graceful_shutdown=0
-    )
+    config = uvicorn.Config(_requiring(token, app), host, port, log_level="warning", timeout_graceful_shutdown=0)
     listener = config.bind_socket()
     listener.listen()
     print(f"Serving MCP at http://{address}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)
@@ -39,9 +37,7 @@ def serve(service: Service, host: str, port: int, token: str, other_names: list[
 def _requiring(token: str, app: ASGIApp) -> ASGIApp:
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         scheme, _, sent = dict(scope.get("headers", ())).get(b"authorization", b"").partition(b" ")
-        if scope["type"] == "lifespan" or (
-            scheme.lower() == b"bearer" and hmac.compare_digest(sent, token.encode())
-        ):
+        if scope["type"] == "lifespan" or (scheme.lower() == b"bearer" and hmac.compare_digest(sent, token.encode())):
             await app(scope, receive, send)
         else:
             refusal = PlainTextResponse("A bearer token is required.", 401, {"WWW-Authenticate": "Bearer"})

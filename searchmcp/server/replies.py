@@ -63,9 +63,7 @@ def _change(service: Service, request: requests.Request, watcher: Watcher) -> st
 
 def _search(service: Service, request: requests.SearchRequest) -> str:
     most = _MOST_QUOTED_DOCUMENTS if request.include_snippets else _MOST_ITEMS
-    result = _short_echo(
-        service.search(replace(request, max_results=most) if request.max_results > most else request)
-    )
+    result = _short_echo(service.search(replace(request, max_results=most) if request.max_results > most else request))
 
     def render(count: int) -> str:
         return _json(payloads.search(result._replace(documents=result.documents[:count])))
@@ -92,12 +90,8 @@ def _fragments(service: Service, request: requests.FragmentsRequest) -> str:
     first = result.documents[0]
 
     def with_fragments(count: int) -> str:
-        text = wording.fragments(
-            result._replace(documents=[first._replace(fragments=first.fragments[:count])])
-        )
-        return text.replace(
-            "Raise maxFragmentsPerDocument.", "The reply is full: narrow the query, or read_document."
-        )
+        text = wording.fragments(result._replace(documents=[first._replace(fragments=first.fragments[:count])]))
+        return text.replace("Raise maxFragmentsPerDocument.", "The reply is full: narrow the query, or read_document.")
 
     return _fitted(with_fragments, len(first.fragments), budget)
 
@@ -107,9 +101,7 @@ def _read(service: Service, request: requests.ReadRequest) -> Reply:
     if isinstance(result, results.PageImage):
         return Reply(f"{wording.title(*result.document[:2])}, page {result.page}", result)
     length = sum(len(piece.text) for piece in result.pieces)
-    return Reply(
-        _fitted(lambda count: wording.document_text(_first(result, count)), length, _budget(request))
-    )
+    return Reply(_fitted(lambda count: wording.document_text(_first(result, count)), length, _budget(request)))
 
 
 def _first(result: results.DocumentText, characters: int) -> results.DocumentText:
@@ -140,9 +132,7 @@ def _info(service: Service, request: requests.InfoRequest) -> str:
     def render(count: int) -> str:
         left_out = {key: len(payload[key]) - count for key in lists if len(payload[key]) > count}
         return _json(
-            payload
-            | {key: payload[key][:count] for key in lists}
-            | ({"leftOut": left_out} if left_out else {})
+            payload | {key: payload[key][:count] for key in lists} | ({"leftOut": left_out} if left_out else {})
         )
 
     return _fitted(render, max(len(payload[key]) for key in lists), DEFAULT_BYTES)
@@ -158,17 +148,13 @@ def _fitted(render: Callable[[int], str], items: int, budget: int) -> str:
 
 
 def _budget(request: requests.Request) -> int:
-    asks_for_size = (
-        getattr(request, f.name) != f.default for f in fields(request) if f.name in _SIZE_ARGUMENTS
-    )
+    asks_for_size = (getattr(request, f.name) != f.default for f in fields(request) if f.name in _SIZE_ARGUMENTS)
     return MAX_BYTES if any(asks_for_size) else DEFAULT_BYTES
 
 
 def _short_echo(result: results.SearchResult) -> results.SearchResult:
     echoes = {name: cut(getattr(result, name), _ECHO_BYTES) for name in ("query", "interpreted_as", "hint")}
-    return result._replace(
-        query=echoes["query"], interpreted_as=echoes["interpreted_as"], hint=echoes["hint"]
-    )
+    return result._replace(query=echoes["query"], interpreted_as=echoes["interpreted_as"], hint=echoes["hint"])
 
 
 def cut(text: str, size: int) -> str:

@@ -65,9 +65,7 @@ class Database:
     def format_version(self) -> int:
         """0 for a database with nothing in it yet."""
         application, version, tables = next(
-            self.rows(
-                "SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version"
-            )
+            self.rows("SELECT *, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id, pragma_user_version")
         )
         if application != APPLICATION_ID and (application or version or tables):
             raise ForeignFileError(
@@ -110,16 +108,10 @@ def _translated(error: apsw.Error, path: str) -> StorageError:
     if isinstance(error, apsw.BusyError | apsw.LockedError):
         return BusyError(f"another program keeps '{path}' locked. Close it, or try again shortly.")
     if isinstance(error, apsw.FullError):
-        return StorageError(
-            f"the disk that holds '{path}' is full. What was indexed is kept: free some space."
-        )
+        return StorageError(f"the disk that holds '{path}' is full. What was indexed is kept: free some space.")
     if isinstance(error, apsw.CorruptError | apsw.NotADBError) or "no such " in str(error):
         return DamagedIndexError(f"'{path}' is damaged ({error}). It was left as it is. {_REBUILD}")
-    if (
-        isinstance(error, apsw.CantOpenError)
-        and not os.path.exists(path)
-        and os.access(os.path.dirname(path), os.W_OK)
-    ):
+    if isinstance(error, apsw.CantOpenError) and not os.path.exists(path) and os.access(os.path.dirname(path), os.W_OK):
         return UnknownIndexError(f"'{path}' was deleted.")
     if isinstance(error, apsw.CantOpenError) and os.path.exists(path) and not os.access(path, os.R_OK):
         return StorageError(f"'{path}' cannot be opened: an index is private to the user who made it.")

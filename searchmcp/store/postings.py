@@ -41,9 +41,7 @@ class Postings:
                 found[document] = found.get(document, 0) + count
         return found
 
-    def positions(
-        self, phrases: Sequence[Expression], within: Collection[int] | None
-    ) -> Iterator[Iterator[Row]]:
+    def positions(self, phrases: Sequence[Expression], within: Collection[int] | None) -> Iterator[Iterator[Row]]:
         """For each phrase in turn, rows of a document and its token offsets in each field."""
         return self._select("positions", phrases, within)
 

@@ -25,9 +25,7 @@ def migrations() -> tuple[str, ...]:
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     # A wheel carries the folder inside the package; a checkout has it beside the package.
     inside, beside = (os.path.join(parent, "schema") for parent in (package, os.path.dirname(package)))
-    return tuple(
-        sorted(glob.glob(os.path.join(glob.escape(inside if os.path.isdir(inside) else beside), "*.sql")))
-    )
+    return tuple(sorted(glob.glob(os.path.join(glob.escape(inside if os.path.isdir(inside) else beside), "*.sql"))))
 
 
 def open_current(path: str) -> Database:

@@ -30,9 +30,7 @@ def scope(database: Database) -> Scope:
 
 
 def recorded(database: Database, paths: Iterable[str]) -> Recorded:
-    found = Recorded(
-        {}, set(), set(), database.mapping("SELECT path, identity FROM folders"), recipes(database)
-    )
+    found = Recorded({}, set(), set(), database.mapping("SELECT path, identity FROM folders"), recipes(database))
     for where, values in map(under, paths):
         found.stamps.update(database.mapping(f"SELECT path, stamp FROM files WHERE {where}", *values))
         sql = f"SELECT path, status, size FROM files WHERE unsettled AND status <> 'pending' AND {where}"
@@ -67,9 +65,7 @@ def progress(database: Database) -> Progress | None:
 
 
 def recipes(database: Database) -> dict[int, dict[str, int]]:
-    return {
-        number: json.loads(versions) for number, versions in database.rows("SELECT id, versions FROM recipes")
-    }
+    return {number: json.loads(versions) for number, versions in database.rows("SELECT id, versions FROM recipes")}
 
 
 def files_made_by(database: Database, recipe_ids: Collection[int]) -> list[tuple[str, int, int, int]]:
@@ -83,7 +79,5 @@ def files_made_by(database: Database, recipe_ids: Collection[int]) -> list[tuple
 
 def reusable(database: Database, sizes: Collection[int], stale_recipes: Collection[int]) -> dict[str, int]:
     """Content ids by key, for the contents that a file of one of those sizes could have."""
-    sql = (
-        "SELECT key, id FROM contents WHERE size IN carray(?) AND key NOT NULL AND recipe_id NOT IN carray(?)"
-    )
+    sql = "SELECT key, id FROM contents WHERE size IN carray(?) AND key NOT NULL AND recipe_id NOT IN carray(?)"
     return database.mapping(sql, id_list(sizes), id_list(stale_recipes))

@@ -21,11 +21,7 @@ def _built_in() -> tuple[apsw.Connection, apsw.FTS5Tokenizer]:
 
 def sqlite_tokens(text: str) -> list[Any]:
     split = _built_in()[1]
-    return list(
-        split(
-            text.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False
-        )
-    )
+    return list(split(text.encode(), apsw.FTS5_TOKENIZE_DOCUMENT, None, include_offsets=False, include_colocated=False))
 
 
 def needs_folded_copy(text: str) -> bool:

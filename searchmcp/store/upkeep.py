@@ -16,7 +16,8 @@ _VACUUM_PAGES = 2000
 _CHURN_SHARE = 0.1
 
 # A file that a killed job was unlinking has no content, but may still have some of its documents.
-_ORPHANS = """SELECT content_id FROM released r WHERE NOT EXISTS (SELECT 1 FROM files f WHERE f.content_id = r.content_id)
+_ORPHANS = """SELECT content_id FROM released r
+    WHERE NOT EXISTS (SELECT 1 FROM files f WHERE f.content_id = r.content_id)
     AND content_id NOT IN (SELECT p.content_id FROM files f CROSS JOIN documents d ON d.file_id = f.id
                            CROSS JOIN parts p ON p.id = d.part_id WHERE f.content_id IS NULL)"""
 
@@ -33,10 +34,7 @@ def tidy(transactions: Transactions) -> None:
     churn = database.meta("churn") or 0
     if churn and churn > _CHURN_SHARE * database.value("SELECT total(tokens) FROM documents"):
         _merge(transactions)
-    while (
-        database.value("PRAGMA freelist_count") > _VACUUM_PAGES // 100
-        and database.value("PRAGMA auto_vacuum") == 2
-    ):
+    while database.value("PRAGMA freelist_count") > _VACUUM_PAGES // 100 and database.value("PRAGMA auto_vacuum") == 2:
         transactions.write(lambda: database.run(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})"), visible=False)
 
 
@@ -78,9 +76,7 @@ def _collect_orphans(transactions: Transactions) -> None:
         if chunk is chunks[-1]:
             database.run("DELETE FROM released WHERE content_id IN carray(?)", orphans)
             database.run("DELETE FROM released WHERE content_id IN (SELECT content_id FROM files)")
-            database.run(
-                "DELETE FROM recipes WHERE id NOT IN (SELECT recipe_id FROM contents WHERE recipe_id)"
-            )
+            database.run("DELETE FROM recipes WHERE id NOT IN (SELECT recipe_id FROM contents WHERE recipe_id)")
 
     for chunk in chunks:
         transactions.write(partial(delete, chunk), visible=False)

@@ -72,17 +72,13 @@ class Writer:
         self._transactions.write(write)
         self._tally.update(self._uncommitted)
         self._batch, self._uncommitted = Batch(), Counter()
-        self._parts = {
-            content: parts for content, parts in self._parts.items() if content not in self._finished
-        }
+        self._parts = {content: parts for content, parts in self._parts.items() if content not in self._finished}
         self._finished.clear()
         return None
 
     def announce(self, progress: Progress) -> None:
         """Record progress now, where the first commit may be long in coming."""
-        self._transactions.write(
-            lambda: self._transactions.set_meta("progress", json.dumps(progress)), visible=False
-        )
+        self._transactions.write(lambda: self._transactions.set_meta("progress", json.dumps(progress)), visible=False)
 
     def mark_pending(self, paths: Iterable[str]) -> None:
         self._add_each("pending", zip(paths))
@@ -130,18 +126,14 @@ class Writer:
             self._batch.add("content", content, None, 0, None)
             self._batch.add("release", content)
         status, reason, pages = part.status, part.reason, part.pages_without_text
-        stored.append(
-            _StoredPart(number, part.inner_path, part.name, part.type, status, reason, tokens, pages)
-        )
+        stored.append(_StoredPart(number, part.inner_path, part.name, part.type, status, reason, tokens, pages))
         self._batch.add(
             "part",
             *(number, content, part.inner_path, part.name, part.type, part.size, status, reason),
             *(part.created, part.modified, tokens, pages),
         )
         for segment in segments:
-            self._batch.add(
-                "segment", number, *segment, weight=len(segment.text) + 2 * len(segment.folded or "")
-            )
+            self._batch.add("segment", number, *segment, weight=len(segment.text) + 2 * len(segment.folded or ""))
             self._commit_if_full()
 
     def finish_content(self, content: int, key: str | None, size: int, versions: str) -> None:

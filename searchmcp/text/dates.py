@@ -55,9 +55,7 @@ def _patterns() -> tuple[re.Pattern[str], tuple[re.Pattern[str], ...]]:
     day = rf"(?P<day>\d\d?|(?:(?:twenty|thirty)[\s-]?)?(?:{'|'.join(_DAYS)}))(?:\s?(?:st|nd|rd|th|er))?"
     era = r"(?:(?:de|พ \. ศ \.)\s+)?"
     edge = r"(?<![0-9a-z\x80-\u0dff])"
-    year_first = (
-        r"(?:(?P<mark>[-/.])|\s+[年년]\s+)(?P<month>\d\d?)(?:(?P=mark)|\s+[月월]\s+)(?P<day>\d\d?)(?!\d)"
-    )
+    year_first = r"(?:(?P<mark>[-/.])|\s+[年년]\s+)(?P<month>\d\d?)(?:(?P=mark)|\s+[月월]\s+)(?P<day>\d\d?)(?!\d)"
     year_last = (
         rf"{edge}(?<!\d[-/.])(?P<a>\d\d?)(?P<mark>[-/.]) ?(?P<b>\d\d?)(?P=mark) ?",
         rf"{edge}{month}[.,]?[\s_]*(?:the\s+)?{day}[\s_,.]+",

@@ -104,9 +104,7 @@ class Passage:
     def tokens_before(self, offset: int) -> int:
         """The number of the first token that starts at or after character `offset`."""
         if self._is_plain:
-            return (
-                self.first_token + self._shape.count(b" a", 0, offset) + (offset > 0 and self._shape[0] > 32)
-            )
+            return self.first_token + self._shape.count(b" a", 0, offset) + (offset > 0 and self._shape[0] > 32)
         ends, starts_of_tokens, _ = self._alignment
         return self.first_token + (bisect_right(starts_of_tokens, ends[offset - 1] - 1) if offset else 0)
 

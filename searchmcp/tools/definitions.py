@@ -127,8 +127,7 @@ TOOLS = (
         "list",
         requests.ListRequest,
         "Listing",
-        "List an index's documents with their status. With a coverage key as status, shows what was not "
-        "read and why.",
+        "List an index's documents with their status. With a coverage key as status, shows what was not read and why.",
     ),
     Tool(
         "delete_index",

@@ -25,20 +25,12 @@ def failure(action: str, subject: str, cause: object) -> str:
 def job(result: results.JobResult) -> str:
     path = one_line(result.path or ".")
     if not result.finished:
-        what = (
-            f"index '{result.index_name}'"
-            if result.path is None
-            else f"'{path}' into index '{result.index_name}'"
-        )
-        lines = [
-            f"Indexing {what}: {progress(result.progress)}. {result.document_count} document(s) can be searched."
-        ]
+        what = f"index '{result.index_name}'" if result.path is None else f"'{path}' into index '{result.index_name}'"
+        lines = [f"Indexing {what}: {progress(result.progress)}. {result.document_count} document(s) can be searched."]
         lines.append("The work goes on in the background. Search now, or call update_index to wait for it.")
     elif result.path is None:
         counts = f"{result.added} added, {result.updated} updated, {result.removed} removed"
-        lines = [
-            f"Index '{result.index_name}' updated: {counts}; {result.document_count} document(s) in the index."
-        ]
+        lines = [f"Index '{result.index_name}' updated: {counts}; {result.document_count} document(s) in the index."]
     else:
         counts = f"{result.added} document(s) added, {result.document_count} in the index"
         lines = [f"Indexed '{path}' into index '{result.index_name}': {counts}."]
@@ -79,10 +71,11 @@ def removal(result: results.RemoveResult) -> str:
 
 
 def creation(result: results.CreateResult) -> str:
+    name = result.index_name
     if result.outcome == "exists":
         held = f"{result.document_count} document(s)"
-        return f"Index '{result.index_name}' already exists, with {held}. Set recreate to start it afresh."
-    return f"Index '{result.index_name}' {result.outcome}. Add documents with add_to_index (indexName: '{result.index_name}')."
+        return f"Index '{name}' already exists, with {held}. Set recreate to start it afresh."
+    return f"Index '{name}' {result.outcome}. Add documents with add_to_index (indexName: '{name}')."
 
 
 def deletion(name: str) -> str:
@@ -127,9 +120,7 @@ def notes(result: results.SearchResult) -> Iterator[str]:
 def document_text(result: results.DocumentText) -> str:
     document = result.document
     pages = f", {result.last_page} page(s)" if result.last_page else ""
-    lines = [
-        f"=== {title(document.file_path, document.inner_path)} ({result.characters} characters{pages}) ==="
-    ]
+    lines = [f"=== {title(document.file_path, document.inner_path)} ({result.characters} characters{pages}) ==="]
     for piece in result.pieces:
         lines += [
             f"[{', '.join(filter(None, (one_line(piece.location), f'@{piece.offset}')))}]",
@@ -144,7 +135,5 @@ def document_text(result: results.DocumentText) -> str:
     else:
         lines.append("[End of document]")
     if document.status != "indexed":
-        lines.append(
-            f"[This document is {document.status}: {one_line(document.reason) or 'it has changed since'}]"
-        )
+        lines.append(f"[This document is {document.status}: {one_line(document.reason) or 'it has changed since'}]")
     return "\n".join(lines)

@@ -31,9 +31,7 @@ def _msg_storage(item, header_size):
         for index, child in enumerate(item.get(key, ())):
             storage[f"{prefix}_version1.0_#{index:08X}"] = _msg_storage(child, 8)
     if "message" in item or "object" in item:
-        storage[f"__substg1.0_{ATTACHED_OBJECT:08X}"] = item.get("object") or _msg_storage(
-            item["message"], 24
-        )
+        storage[f"__substg1.0_{ATTACHED_OBJECT:08X}"] = item.get("object") or _msg_storage(item["message"], 24)
     return storage
 
 
@@ -127,9 +125,7 @@ class PstWriter:
             subnodes[node_id] = self._item(inner) if inner else (self._data(compound_file(item["object"])), 0)
         allocations, records = [struct.pack("<4BL", 0xB5, 2, 6, 0, 2 << 5), b""], b""
         for tag, value in sorted(values.items()):
-            records += struct.pack(
-                "<HH4s", tag >> 16, tag & 0xFFFF, self._cell(tag, value, allocations, subnodes)
-            )
+            records += struct.pack("<HH4s", tag >> 16, tag & 0xFFFF, self._cell(tag, value, allocations, subnodes))
         allocations[1] = records
         entries = b"".join(struct.pack(f"<3{self.word}", key, *ids) for key, ids in sorted(subnodes.items()))
         header = struct.pack("<BBH", 2, 0, len(subnodes)).ljust(struct.calcsize(f"<{self.word}"), b"\0")
@@ -157,9 +153,7 @@ class PstWriter:
     def _heap(self, kind, allocations):
         offsets = list(accumulate(map(len, allocations), initial=12))
         page_map = struct.pack(f"<HH{len(offsets)}H", len(allocations), 0, *offsets)
-        return self._block(
-            struct.pack("<HBBL4x", offsets[-1], 0xEC, kind, 1 << 5) + b"".join(allocations) + page_map
-        )
+        return self._block(struct.pack("<HBBL4x", offsets[-1], 0xEC, kind, 1 << 5) + b"".join(allocations) + page_map)
 
     def _data(self, value):
         ids = [self._block(value[start : start + 8000]) for start in range(0, len(value), 8000)]
@@ -179,9 +173,7 @@ class PstWriter:
             23: (struct.pack("<HHLQ", size, 0, crc, block_id), 64),
             36: (struct.pack("<HHLQHH4x", size, 0, crc, block_id, 2, len(plain)), 512),
         }[self.version]
-        self.blocks.append(
-            (block_id, struct.pack(f"<2{self.word}HH", block_id, len(self.data), size, len(plain)))
-        )
+        self.blocks.append((block_id, struct.pack(f"<2{self.word}HH", block_id, len(self.data), size, len(plain))))
         self.data += stored + bytes(-(size + len(trailer)) % alignment) + trailer
         return block_id
 
@@ -194,9 +186,7 @@ class PstWriter:
         return position if len(above) == 1 else self._tree(above, kind, len(above[0][1]), level + 1)
 
     def _page(self, records, kind, entry_size, level):
-        layout, room = {14: ("<496s4B", 496), 23: ("<488s4B4x", 488), 36: ("<4056sHHBB10x", 4056)}[
-            self.version
-        ]
+        layout, room = {14: ("<496s4B", 496), 23: ("<488s4B4x", 488), 36: ("<4056sHHBB10x", 4056)}[self.version]
         entries = b"".join(record.ljust(entry_size, b"\0") for record in records)
         page = struct.pack(layout, entries, len(records), room // entry_size, entry_size, level)
         self.data += bytes(-len(self.data) % 4096)

@@ -113,9 +113,7 @@ def test_zip_deflate64():
     assert texts_by_path("a.zip", data) == {"a.txt": NOISE.decode()}
 
 
-@pytest.mark.parametrize(
-    ("offset", "field", "reason"), [(8, b"\x62", "unsupported"), (14, b"bad!", "damaged")]
-)
+@pytest.mark.parametrize(("offset", "field", "reason"), [(8, b"\x62", "unsupported"), (14, b"bad!", "damaged")])
 def test_a_bad_zip_member_costs_only_itself(offset, field, reason):
     parts = parts_by_path("a.zip", with_first_entry(zipped(FILES), offset, field))
     assert parts["a/one.txt"].reason.startswith(reason)
@@ -190,15 +188,10 @@ def test_7z_members_may_be_skipped_or_left_half_read(monkeypatch):
 def test_7z_passwords():
     parts = parts_by_path("a.7z", seven_zipped(FILES, password="pw"))
     assert [parts[name].reason for name in FILES] == ["password-protected"] * 3
-    assert (
-        only_part("a.7z", seven_zipped(FILES, password="pw", header_encryption=True)).reason
-        == "password-protected"
-    )
+    assert only_part("a.7z", seven_zipped(FILES, password="pw", header_encryption=True)).reason == "password-protected"
 
 
 def test_a_7z_member_with_a_wrong_checksum_costs_only_itself():
-    parts = parts_by_path(
-        "a.7z", seven_zipped(FILES, filters=[{"id": py7zr.FILTER_COPY}]).replace(b"First", b"Worst")
-    )
+    parts = parts_by_path("a.7z", seven_zipped(FILES, filters=[{"id": py7zr.FILTER_COPY}]).replace(b"First", b"Worst"))
     assert parts["a/one.txt"].reason.startswith("damaged")
     assert text_of(parts["three.txt"]) == "Third"

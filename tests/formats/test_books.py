@@ -64,9 +64,7 @@ def test_chm_topics_are_cited_by_title():
     part = only_part("help.chm", sample("formats/files/chm/DotZLib.chm").read_bytes())
     assert part.status == Status.INDEXED
     assert any(
-        "the Object is reclaimed" in block.text
-        for block in part.blocks
-        if block.place == "AdlerChecksum Members"
+        "the Object is reclaimed" in block.text for block in part.blocks if block.place == "AdlerChecksum Members"
     )
 
 

@@ -23,9 +23,7 @@ def test_each_reader_has_a_row_with_its_extensions():
 
 
 def test_the_unopened_types_are_listed():
-    assert (
-        set(re.findall(r"^`(.+)`$", section("What is not read"), re.MULTILINE)[0].split()) == table.UNOPENED
-    )
+    assert set(re.findall(r"^`(.+)`$", section("What is not read"), re.MULTILINE)[0].split()) == table.UNOPENED
 
 
 @pytest.mark.parametrize(

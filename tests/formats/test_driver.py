@@ -132,9 +132,7 @@ def test_what_was_read_before_a_failure_is_kept(reading):
 
 
 def test_repeated_properties_add_up(reading):
-    found = reading(
-        Property("to", "Ann"), Property("to", " Bo "), Property("to", "Ann"), Property("title", "")
-    )
+    found = reading(Property("to", "Ann"), Property("to", " Bo "), Property("to", "Ann"), Property("title", ""))
     assert found[""].properties == {"to": "Ann\nBo"}
 
 
@@ -216,6 +214,6 @@ def test_reading_text_loads_no_library():
     code = (
         "import sys; from searchmcp.extract import driver, ocr, render;"
         "list(driver.extract(driver.Source('a.txt', b'word', 4)));"
-        "print({'pymupdf', 'PIL', 'lxml', 'charset_normalizer', 'subprocess'} & set(sys.modules))"
+        "print({'pymupdf', 'PIL', 'lxml', 'chardet', 'subprocess'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

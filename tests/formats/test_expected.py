@@ -34,9 +34,7 @@ def words(text):
 def is_found(row, languages):
     for part in parts_of(row["path"], languages if row["where"] == "OCR" else None):
         flow = "\n".join(block.text for block in sorted(part.blocks, key=lambda block: block.aside))
-        if any(
-            words(row["phrase"]) in words(text) for text in (flow, part.inner_path, *part.properties.values())
-        ):
+        if any(words(row["phrase"]) in words(text) for text in (flow, part.inner_path, *part.properties.values())):
             return True
     return False
 

@@ -27,9 +27,7 @@ def multipart(subtype, *parts):
 
 @pytest.mark.parametrize("line_end", [b"\n", b"\r\n", b"\r"])
 def test_headers_body_and_attachments(line_end):
-    message = mail(
-        Subject="Gebühr " * 20, From="Jörg <j@example.com>", To="a@example.com", Cc="b@example.com"
-    )
+    message = mail(Subject="Gebühr " * 20, From="Jörg <j@example.com>", To="a@example.com", Cc="b@example.com")
     message["Bcc"], message["Date"] = "c@example.com", "Wed, 4 Mar 2015 06:06:07 +0100"
     message.add_attachment(b"Attached", "application", "octet-stream", filename="договор " * 9 + "1.txt")
     message.add_attachment(mail("Forwarded", Subject="Old"))
@@ -74,9 +72,7 @@ def test_alternatives_are_not_doubled_and_lose_nothing(plain, text):
     ],
 )
 def test_header_encodings(header, subject):
-    assert (
-        only_part("a.eml", b"Date: never\nSubject: " + header + b"\n\ntext").properties["subject"] == subject
-    )
+    assert only_part("a.eml", b"Date: never\nSubject: " + header + b"\n\ntext").properties["subject"] == subject
 
 
 @pytest.mark.parametrize(
@@ -121,9 +117,7 @@ def test_encrypted_mail_is_reported(data):
 def test_text_packed_in_a_signature_is_read():
     packed = bytes.fromhex("308006092a864886f70d010702a08030800201013100308006092a864886f70d010701a0802480")
     packed += b"\x04\x05\r\nSig" + b"\x04\x81\x03ned" + bytes(6)
-    data = b"Content-Type: application/pkcs7-mime\nContent-Transfer-Encoding: base64\n\n" + base64.b64encode(
-        packed
-    )
+    data = b"Content-Type: application/pkcs7-mime\nContent-Transfer-Encoding: base64\n\n" + base64.b64encode(packed)
     assert text_of(only_part("a.eml", data)) == "Signed"
 
 

@@ -43,12 +43,8 @@ def test_a_scanned_page_is_read_in_its_place_and_its_stamp_once():
 
 @needs_tesseract
 def test_pages_read_on_several_cores_keep_their_order():
-    first, *rest = (
-        Image.open(io.BytesIO(picture_of(f"The {word} page"))) for word in ("red", "green", "blue")
-    )
-    (found,) = extract(
-        source("a.tif", saved(first, "TIFF", save_all=True, append_images=rest), cores=2), "eng"
-    )
+    first, *rest = (Image.open(io.BytesIO(picture_of(f"The {word} page"))) for word in ("red", "green", "blue"))
+    (found,) = extract(source("a.tif", saved(first, "TIFF", save_all=True, append_images=rest), cores=2), "eng")
     assert [(block.text, block.place) for block in found.blocks] == [
         ("The red page", "p. 1"),
         ("The green page", "p. 2"),

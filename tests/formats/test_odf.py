@@ -9,9 +9,7 @@ NAMESPACES = " ".join(
     for prefix, name in {"o": "office", "x": "text", "t": "table", "d": "drawing", "s": "style"}.items()
 )
 META = "<o:meta><o:title>Lease</o:title><o:generator>Writer</o:generator></o:meta>"
-MASTERS = (
-    "<o:master-styles><s:master-page><s:footer><x:p>Draft</x:p></s:footer></s:master-page></o:master-styles>"
-)
+MASTERS = "<o:master-styles><s:master-page><s:footer><x:p>Draft</x:p></s:footer></s:master-page></o:master-styles>"
 
 
 @pytest.fixture(params=["zipped", "flat"])

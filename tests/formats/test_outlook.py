@@ -114,15 +114,11 @@ def test_a_contact_is_found_by_its_fields():
 def test_a_signed_message_is_read_from_its_attachment():
     signed = b"Content-Type: multipart/signed; boundary=b\r\n\r\n--b\r\n\r\nSigned text\r\n--b--\r\n"
     attachment = attached_file("smime.p7m", signed) | {0x370E001F: wide("multipart/signed")}
-    assert texts_by_path("a.msg", msg_file({SUBJECT: wide("s"), "attachments": [attachment]})) == {
-        "": "Signed text"
-    }
+    assert texts_by_path("a.msg", msg_file({SUBJECT: wide("s"), "attachments": [attachment]})) == {"": "Signed text"}
 
 
 def test_a_file_dropped_into_the_body_as_an_object():
-    packaged = (
-        b"\0\0\0\0\x02\0note.txt\0C:\\note.txt\0\0\0\x03\0" + number(1) + b"\0" + number(7) + b"Dropped"
-    )
+    packaged = b"\0\0\0\0\x02\0note.txt\0C:\\note.txt\0\0\0\x03\0" + number(1) + b"\0" + number(7) + b"Dropped"
     item = {SUBJECT: wide("s"), "attachments": [{METHOD: number(6), "object": {"\x01Ole10Native": packaged}}]}
     writer = PstWriter()
     writer.message(item, writer.ROOT)

@@ -39,15 +39,11 @@ def with_glyphs(letters, codes):
     """A PDF that draws these codes from left to right, in a font that says they stand for `letters`."""
     document = pdf_document("x")
     page = document[0]
-    pairs = "".join(
-        f"<{ord(code):02x}> <{text.encode('utf-16-be').hex()}>\n" for code, text in letters.items()
-    )
+    pairs = "".join(f"<{ord(code):02x}> <{text.encode('utf-16-be').hex()}>\n" for code, text in letters.items())
     table = document.get_new_xref()
     document.update_object(table, "<<>>")
     ranges = "1 begincodespacerange <00> <ff> endcodespacerange"
-    document.update_stream(
-        table, f"begincmap {ranges} {len(letters)} beginbfchar {pairs}endbfchar endcmap".encode()
-    )
+    document.update_stream(table, f"begincmap {ranges} {len(letters)} beginbfchar {pairs}endbfchar endcmap".encode())
     document.xref_set_key(page.get_fonts()[0][0], "ToUnicode", f"{table} 0 R")
     document.update_stream(page.get_contents()[0], f"BT /helv 12 Tf 72 700 Td ({codes}) Tj ET".encode())
     return part("a.pdf", document.tobytes())
@@ -55,9 +51,7 @@ def with_glyphs(letters, codes):
 
 def test_each_page_is_a_block_with_its_printed_label():
     document = pdf_document("Preface", "Rent", "Notice")
-    document.set_page_labels(
-        [{"startpage": 0, "style": "r"}, {"startpage": 2, "style": "D", "firstpagenum": 3}]
-    )
+    document.set_page_labels([{"startpage": 0, "style": "r"}, {"startpage": 2, "style": "D", "firstpagenum": 3}])
     assert [block[:3] for block in part("a.pdf", document.tobytes()).blocks] == [
         ("Preface", "p. 1 (printed i)", 1),
         ("Rent", "p. 2 (printed ii)", 2),

@@ -25,9 +25,7 @@ def test_text_outside_the_flow():
 
 
 def test_old_text_boxes_and_watermarks():
-    found = read(
-        r"Body{\*\do\dptxbx{\dptxbxtext Boxed\par}}{\shp{\*\shpinst{\sp{\sn gtextUNICODE}{\sv DRAFT}}}}\par"
-    )
+    found = read(r"Body{\*\do\dptxbx{\dptxbxtext Boxed\par}}{\shp{\*\shpinst{\sp{\sn gtextUNICODE}{\sv DRAFT}}}}\par")
     assert found.flow == [("", "Body")]
     assert found.asides == [("text box", "Boxed"), ("text box", "DRAFT")]
 
@@ -39,9 +37,7 @@ def test_properties_are_in_the_files_code_page():
 
 
 def test_numbers_are_those_that_the_writer_printed():
-    found = read(
-        r"{\listtext\pard\plain 2.1\tab}\pard Penalty\par{\listtext\pard\plain \'b7\tab}\pard cash\par"
-    )
+    found = read(r"{\listtext\pard\plain 2.1\tab}\pard Penalty\par{\listtext\pard\plain \'b7\tab}\pard cash\par")
     assert found.flow == [("§2.1", "2.1 Penalty\n\ncash")]
 
 

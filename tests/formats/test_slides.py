@@ -90,9 +90,7 @@ def build_ppt(edit_size=28, embedded=b""):
                 record(4080, [entry(3, 300)], 2),
             ],
         ),
-        record(
-            1006, [record(1007, struct.pack("<16xI4x", 300)), record(4008, b"Box"), record(5003, comment)]
-        ),
+        record(1006, [record(1007, struct.pack("<16xI4x", 300)), record(4008, b"Box"), record(5003, comment)]),
         record(1008, [record(4000, "Говорите".encode("utf-16-le"))]),
     ]
     stream, offsets = record(1006, [record(4008, b"Deleted slide")]), []
@@ -114,9 +112,7 @@ def test_ppt():
     assert found.members["object1.pdf"].startswith(b"%PDF-1.4")
 
 
-@pytest.mark.parametrize(
-    "data", [compound_file({"EncryptedPackage": b"x"}), build_ppt(32)], ids=["new", "old"]
-)
+@pytest.mark.parametrize("data", [compound_file({"EncryptedPackage": b"x"}), build_ppt(32)], ids=["new", "old"])
 def test_password(data):
     with pytest.raises(PasswordError):
         Reading(slides, data)

@@ -126,9 +126,7 @@ def label(row, column, value):
 
 
 def text_object(number, value):
-    head = record(0x5D, struct.pack("<4H", 0x15, 18, 6, number)) + record(
-        0x1B6, struct.pack("<10xH6x", len(value))
-    )
+    head = record(0x5D, struct.pack("<4H", 0x15, 18, 6, number)) + record(0x1B6, struct.pack("<10xH6x", len(value)))
     return head + record(0x3C, b"\0" + value[:3]) + record(0x3C, b"\0" + value[3:]) + record(0x3C, bytes(16))
 
 

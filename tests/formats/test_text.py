@@ -36,8 +36,8 @@ def test_a_declared_encoding_counts_only_if_the_bytes_fit():
     assert decode(RUSSIAN.encode("cp1251"), "no-such-encoding") == RUSSIAN
 
 
-def test_a_stray_byte_does_not_spoil_utf8():
-    assert decode(RUSSIAN.encode() + b"\xff") == RUSSIAN + "\ufffd"
+def test_utf8_that_is_cut_inside_a_letter_is_still_utf8():
+    assert decode((RUSSIAN + "я").encode()[:-1]) == RUSSIAN + "\ufffd"
 
 
 def test_twenty_megabytes_are_read_to_the_end():
@@ -49,9 +49,7 @@ def test_twenty_megabytes_are_read_to_the_end():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-@pytest.mark.parametrize(
-    "content", ["één twee\r\n" * 99, "woord " * 99, "合同" * 99], ids=["lines", "words", "run"]
-)
+@pytest.mark.parametrize("content", ["één twee\r\n" * 99, "woord " * 99, "合同" * 99], ids=["lines", "words", "run"])
 def test_chunks_lose_nothing(monkeypatch, content, encoding):
     monkeypatch.setattr(text, "_CHUNK", 50)
     blocks = part("a.txt", content.encode(encoding)).blocks
@@ -61,9 +59,7 @@ def test_chunks_lose_nothing(monkeypatch, content, encoding):
 
 
 def test_a_log_with_a_run_of_nuls_is_text():
-    assert (
-        flow(part("a.log", b"before the crash\n" + bytes(500) + b"after it\n")) == "before the crash after it"
-    )
+    assert flow(part("a.log", b"before the crash\n" + bytes(500) + b"after it\n")) == "before the crash after it"
 
 
 @pytest.mark.parametrize("name", ["a.txt", "a.md", "a.csv", "a.json", "a"])

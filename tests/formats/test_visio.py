@@ -13,8 +13,7 @@ def test_shapes_are_cited_by_page():
     parts = {
         "visio/document.xml": "<VisioDocument/>",
         "visio/_rels/document.xml.rels": links(("pages", "pages.xml")),
-        "visio/pages.xml": f'<Pages xmlns:r="{RELATIONSHIPS}">'
-        '<Page Name="Net"><Rel r:id="r1"/></Page></Pages>',
+        "visio/pages.xml": f'<Pages xmlns:r="{RELATIONSHIPS}"><Page Name="Net"><Rel r:id="r1"/></Page></Pages>',
         "visio/_rels/pages.xml.rels": links(("page", "page1.xml")),
         "visio/page1.xml": f"<Page><Shape>{data}<Text><cp/>Fire<cp/>wall</Text></Shape></Page>",
     }

@@ -44,9 +44,7 @@ def _header(directory: int, directory_sectors: int, table_sectors: range) -> byt
         raise ValueError("too large")
     version = struct.pack("<8s16x5H6x", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", 0x3E, 4, 0xFFFE, 12, 6)
     layout = [directory_sectors, len(table_sectors), directory, 0, _SECTOR, _END, 0, _END, 0]
-    return (version + _numbers([*layout, *table_sectors], len(layout) + _TABLES_IN_HEADER)).ljust(
-        _SECTOR, b"\0"
-    )
+    return (version + _numbers([*layout, *table_sectors], len(layout) + _TABLES_IN_HEADER)).ljust(_SECTOR, b"\0")
 
 
 def _entry(name: str, kind: int, following: int, child: int, first: int, size: int) -> bytes:

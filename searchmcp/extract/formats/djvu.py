@@ -38,9 +38,7 @@ def read(source: Source) -> Iterator[Item]:
 def _page(page: djvu_rs.Page, number: int) -> Iterator[Item]:
     place = f"p. {number}"
     if text := (page.text() or "").translate(_BREAKS).strip():
-        yield Block(
-            _SPARE_SPACE.sub(lambda gap: "\n" * min(gap[0].count("\n"), 2), text) + "\n", place, number
-        )
+        yield Block(_SPARE_SPACE.sub(lambda gap: "\n" * min(gap[0].count("\n"), 2), text) + "\n", place, number)
     else:
         yield Scan(partial(_render, page), place, number)
     _, areas = page.annotations() or (None, [])

@@ -62,9 +62,7 @@ def stored_objects(ole: Any, prefix: str) -> Iterator[Item]:
         if not folder.startswith(prefix) or "/" in folder.removeprefix(prefix):
             continue
         try:
-            if kind := next(
-                (k for stream, k in _WHOLE_OBJECTS.items() if ole.exists(f"{folder}/{stream}")), None
-            ):
+            if kind := next((k for stream, k in _WHOLE_OBJECTS.items() if ole.exists(f"{folder}/{stream}")), None):
                 yield member(f"{path[-1]}.{kind}", compound_file(_streams_in(ole, path)))
             else:
                 yield from _wrapped_in(ole, f"{folder}/", path[-1])
@@ -115,9 +113,7 @@ def has_next_to_no_text(items: Iterable[Item]) -> bool:
     return sum(len(block.text) for block in flow) < NEXT_TO_NO_TEXT
 
 
-def packaged_scans(
-    package: Package, parts: Iterable[str], place: str = "", page: int | None = None
-) -> Iterator[Item]:
+def packaged_scans(package: Package, parts: Iterable[str], place: str = "", page: int | None = None) -> Iterator[Item]:
     pictures = (package.read(part, MAX_OBJECT_BYTES) for part in parts if part.lower().endswith(_PICTURES))
     return guarded("a picture", scans(pictures, place, page))
 

@@ -98,9 +98,7 @@ def _content(part: Entity) -> Iterator[Item]:
         yield from [_ENCRYPTED] if signed is None else _content(Entity(signed))
     elif part.type.startswith("multipart/"):
         yield from _multipart(part)
-    elif (
-        part.type in _BODIES and not part.file_name() and part.keyword("content-disposition") != "attachment"
-    ):
+    elif part.type in _BODIES and not part.file_name() and part.keyword("content-disposition") != "attachment":
         yield from _body(part)
     elif part.type not in _WITHOUT_OWN_TEXT:
         yield attachment(part)

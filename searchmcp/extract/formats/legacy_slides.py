@@ -107,16 +107,12 @@ def _slide(slide: _Page, notes: dict[int, _Page], number: int) -> Iterator[Item]
     yield from text_block([*slide.outline, *_texts(slide.record)], place, number)
     for record in _descendants(slide.record):
         if record.kind == _SLIDE_ATOM and (page := notes.get(struct.unpack_from("<I", record.body, 16)[0])):
-            yield from text_block(
-                [*page.outline, *_texts(page.record)], f"{place}, notes", number, aside=True
-            )
+            yield from text_block([*page.outline, *_texts(page.record)], f"{place}, notes", number, aside=True)
         elif record.kind == _COMMENT:
             said = (_wide(r.body) for r in _children(record) if r.kind == _STRING and r.instance == 1)
             yield from text_block(said, f"{place}, comment", number, aside=True)
         else:
-            yield from text_block(
-                [*_headers(record), *_option(record, _DESCRIPTION)], place, number, aside=True
-            )
+            yield from text_block([*_headers(record), *_option(record, _DESCRIPTION)], place, number, aside=True)
 
 
 def _texts(root: _Record, *, prompts: bool = True) -> Iterator[str]:

@@ -120,9 +120,7 @@ def _headers(message: OutlookItem, charset: str | None) -> Iterator[tuple[str, s
     yield "Keywords", ", ".join(_details(message, charset))
 
 
-def _person(
-    record: Record, name_ids: tuple[int, ...], address_ids: tuple[int, ...], charset: str | None
-) -> str:
+def _person(record: Record, name_ids: tuple[int, ...], address_ids: tuple[int, ...], charset: str | None) -> str:
     name, address = record.text(*name_ids, charset=charset), record.text(*address_ids, charset=charset)
     # An Exchange address such as /O=ACME/CN=RECIPIENTS/CN=ANN means nothing to a person.
     return f"{name} <{address}>".strip() if "@" in address and address != name else name

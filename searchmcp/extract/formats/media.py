@@ -17,9 +17,7 @@ from searchmcp.extract.source import Source
 
 _FIELD_BY_TAG = {
     **dict.fromkeys(("Title", "Movie", "Track"), "title"),
-    **dict.fromkeys(
-        ("Performer", "Album_Performer", "Composer", "Director", "Author", "ARTIST", "artist"), "author"
-    ),
+    **dict.fromkeys(("Performer", "Album_Performer", "Composer", "Director", "Author", "ARTIST", "artist"), "author"),
     "Subject": "subject",
 }
 # MediaInfo reports tags and measurements together. Any name can be a tag, so it is these that are listed.
@@ -50,9 +48,7 @@ def read(source: Source) -> Iterator[Item]:
     with source.open() as stream:
         # Given a path instead of a stream, MediaInfo would follow references to other files and URLs.
         rationed = _Rationed(stream)
-        report = MediaInfo.parse(
-            rationed, output="JSON", parse_speed=0, full=False, encoding_errors="replace"
-        )
+        report = MediaInfo.parse(rationed, output="JSON", parse_speed=0, full=False, encoding_errors="replace")
     general, *tracks = (json.loads(report, strict=False).get("media") or {}).get("track") or [{}]
     tags = list(_tags(general))
     if not (general.get("Format") or tags):

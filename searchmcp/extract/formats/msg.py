@@ -29,9 +29,7 @@ class _Storage(OutlookItem):
 
     @cached_property
     def tags(self) -> set[int]:
-        names = (
-            name.removeprefix(_VALUE_PREFIX) for name in self._children if name.startswith(_VALUE_PREFIX)
-        )
+        names = (name.removeprefix(_VALUE_PREFIX) for name in self._children if name.startswith(_VALUE_PREFIX))
         return {int(name, 16) for name in names if len(name) == 8} | self._fixed.keys()
 
     def value(self, tag: int) -> bytes:
@@ -64,9 +62,7 @@ class _Storage(OutlookItem):
         return _Storage(self._file, self._children[name], [*self._path, name], header_size)
 
     def _storages(self, prefix: str) -> Iterator["_Storage"]:
-        return (
-            self._storage(name, _OTHER_HEADER) for name in sorted(self._children) if name.startswith(prefix)
-        )
+        return (self._storage(name, _OTHER_HEADER) for name in sorted(self._children) if name.startswith(prefix))
 
 
 def read(source: Source) -> Iterator[Item]:

@@ -77,9 +77,7 @@ def _named_values(stream: bytes, names: dict[int, str]) -> Iterator[tuple[str, s
         section = stream[struct.unpack_from("<I", stream, 44 + 20 * index)[0] :]
         (count,) = struct.unpack_from("<I", section, 4)
         offsets = dict(struct.iter_unpack("<2I", section[8 : 8 + 8 * count]))
-        page = (
-            struct.unpack_from("<H", section, offsets[_CODE_PAGE] + 4)[0] if _CODE_PAGE in offsets else 1252
-        )
+        page = struct.unpack_from("<H", section, offsets[_CODE_PAGE] + 4)[0] if _CODE_PAGE in offsets else 1252
         for key, at in offsets.items():
             if name := "property" if index and key > _CODE_PAGE else names.get(key):
                 yield name, _value(section, at, codec(page))

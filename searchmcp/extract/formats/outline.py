@@ -84,9 +84,7 @@ def _is_plain(number: Number) -> bool:
     return not any(DOTTED.search(step) or " " in step for step in number.path)
 
 
-def _continued_clause(
-    paragraph: Paragraph, number: Number, clause: Number | None, goes_on: bool
-) -> Number | None:
+def _continued_clause(paragraph: Paragraph, number: Number, clause: Number | None, goes_on: bool) -> Number | None:
     """Text after "(c)" may close the whole clause, and text after a list's end is no part of it."""
     if paragraph.heading:
         return number

@@ -77,9 +77,7 @@ def annotation_texts(page: Any, shown: str) -> list[str]:
     if not any(texts):
         return []
     shown = f" {' '.join(shown.split())} "
-    return [
-        text for text in dict.fromkeys(texts) if text.strip() and f" {' '.join(text.split())} " not in shown
-    ]
+    return [text for text in dict.fromkeys(texts) if text.strip() and f" {' '.join(text.split())} " not in shown]
 
 
 def _value_text(value: Any) -> str:
@@ -117,9 +115,7 @@ def _xfa_text(form: Any, dynamic: bool) -> str:
     """An XFA form's values. A dynamic form's wording too: its one page only says to use Adobe Reader."""
     packets = "".join(map(_stream_text, _items(form) or [form]))
     wording = [content for _, content in _XFA_TEXT.findall(packets)] if dynamic else []
-    return "\n\n".join(
-        _ENCODED_PICTURE.sub("", _untagged(xml)) for xml in wording + _XFA_DATA.findall(packets)
-    )
+    return "\n\n".join(_ENCODED_PICTURE.sub("", _untagged(xml)) for xml in wording + _XFA_DATA.findall(packets))
 
 
 def _stream_text(stream: Any) -> str:

@@ -38,10 +38,7 @@ def parted(pages: list[str]) -> list[Parted]:
     numbers = {shape for shape, count in counts.items() if count > 1 and _PAGE_NUMBER.fullmatch(shape)}
     running |= numbers
     repeated = {shape for shape, count in counts.items() if count > 2} - running
-    return [
-        _part(page, running | _running_nearby(edges, index, repeated), numbers)
-        for index, page in enumerate(edges)
-    ]
+    return [_part(page, running | _running_nearby(edges, index, repeated), numbers) for index, page in enumerate(edges)]
 
 
 def _edges(page: str) -> _Edges:

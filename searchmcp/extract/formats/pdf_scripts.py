@@ -56,9 +56,7 @@ def mended(text: str, layout: Any) -> str:
     if _RIGHT_TO_LEFT.search(text):
         blocks = pymupdf.TextPage(layout).extractRAWDICT()["blocks"]
         lines = [block["lines"] for block in blocks if "lines" in block]
-        turned = _are_ligatures_turned(
-            [one for block in lines for line in block for one in _characters(line)]
-        )
+        turned = _are_ligatures_turned([one for block in lines for line in block for one in _characters(line)])
         text = "".join(_block_text(block, turned) for block in lines)
     if _THAI.search(text):
         text = _SPACE_BEFORE_MARK.sub("", text.translate(_THAI_VARIANTS))

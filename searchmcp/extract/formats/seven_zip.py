@@ -96,13 +96,9 @@ def _packed_spans(archive: py7zr.SevenZipFile) -> Iterator[tuple[Any, tuple[int,
 
 def _member(entry: Any, run: _SolidRun, start: int) -> Iterator[Member]:
     path = member_path(entry.filename)
-    if not (
-        entry.is_directory or entry.is_symlink or entry.is_junction or entry.is_socket or is_litter(path)
-    ):
+    if not (entry.is_directory or entry.is_symlink or entry.is_junction or entry.is_socket or is_litter(path)):
         modified = utc_time(entry.lastwritetime.totimestamp()) if entry.lastwritetime else None
-        yield Member(
-            path, partial(run.open, start, entry.uncompressed, entry.crc32), entry.uncompressed, modified
-        )
+        yield Member(path, partial(run.open, start, entry.uncompressed, entry.crc32), entry.uncompressed, modified)
 
 
 def _unpack(stream: Any, folder: Any, position: int, packed_size: int) -> Iterator[bytes]:

@@ -29,9 +29,7 @@ def read(source: Source) -> Iterator[Item]:
 def _presentation(package: Package, main: str) -> Iterator[Item]:
     links = package.links(main)
     ids = (attribute(slide, "id") for slide in package.xml(main).iterfind("{*}sldIdLst/{*}sldId"))
-    slides = {
-        number: links[link_id].part if link_id in links else "" for number, link_id in enumerate(ids, 1)
-    }
+    slides = {number: links[link_id].part if link_id in links else "" for number, link_id in enumerate(ids, 1)}
     items: list[Item] = []
     for number, part in slides.items():
         if part in package:
@@ -43,9 +41,7 @@ def _presentation(package: Package, main: str) -> Iterator[Item]:
     yield from guarded("a slide master", masters)
     if embedded.has_next_to_no_text(items):
         for number, part in slides.items():
-            yield from embedded.packaged_scans(
-                package, package.linked(part, "image"), f"slide {number}", number
-            )
+            yield from embedded.packaged_scans(package, package.linked(part, "image"), f"slide {number}", number)
     yield from embedded.embedded_documents(package, slides.values())
 
 
@@ -61,9 +57,7 @@ def _slide(package: Package, part: str, number: int) -> Iterator[Item]:
         yield from text_block(texts, f"{place}, notes", number, aside=True)
     for comments in map(package.xml, package.linked(part, "comments")):
         plain = (comment.text or "" for comment in comments.iter("{*}text"))
-        yield from text_block(
-            [*plain, *drawingml.paragraphs(comments)], f"{place}, comment", number, aside=True
-        )
+        yield from text_block([*plain, *drawingml.paragraphs(comments)], f"{place}, comment", number, aside=True)
 
 
 def _drawing(package: Package, part: str) -> Element:

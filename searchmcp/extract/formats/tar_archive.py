@@ -34,9 +34,7 @@ def read(source: Source) -> Iterator[Item]:
     with source.open() as stream:
         watched = _Watched(stream)
         try:
-            with tarfile.TarFile(
-                fileobj=cast(io.BytesIO, watched), encoding="utf-8", ignore_zeros=True
-            ) as archive:
+            with tarfile.TarFile(fileobj=cast(io.BytesIO, watched), encoding="utf-8", ignore_zeros=True) as archive:
                 yield from _entries(archive, watched)
         except tarfile.ReadError as error:
             raise DamagedError(_CUT_SHORT) from error

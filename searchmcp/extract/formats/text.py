@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from searchmcp.errors import UnsupportedError
-from searchmcp.extract.decode import decode, encoding_of, may_be_wide
+from searchmcp.extract.decode import decode, encoding_of
 from searchmcp.extract.detect import HEAD_BYTES, is_binary
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
@@ -40,12 +40,10 @@ def _chunks(source: Source) -> Iterator[str]:
 
 def _narrow_bytes(source: Source) -> Iterator[bytes]:
     """The bytes in pieces. UTF-16 and UTF-32 become UTF-8, in which a line feed is one byte."""
-    head = source.read(HEAD_BYTES)
-    marked = head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = encoding_of(head) if marked or may_be_wide(head) else ""
+    encoding = encoding_of(source.read(HEAD_BYTES))
     with source.open() as stream:
         pieces = iter(partial(stream.read, _CHUNK), b"")
-        if encoding.replace("_", "-").startswith(("utf-16", "utf-32")):
+        if encoding.startswith(("utf-16", "utf-32")):
             pieces = map(str.encode, codecs.iterdecode(pieces, encoding, "replace"))
         yield from pieces
 

@@ -74,9 +74,7 @@ class ParagraphStyles:
     def _instance(self, list_id: str) -> ListInstance | None:
         if list_id not in self._instances:
             definition = self._definition(list_id)
-            self._instances[list_id] = (
-                None if definition is None else _list_instance(definition, self._uses[list_id])
-            )
+            self._instances[list_id] = None if definition is None else _list_instance(definition, self._uses[list_id])
         return self._instances[list_id]
 
 

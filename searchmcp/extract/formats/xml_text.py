@@ -114,9 +114,7 @@ class Collector:
         return iter(items)
 
     def _add_attributes(self, attributes: Mapping[str, str]) -> None:
-        values = (
-            readable(value) for name, value in attributes.items() if not name.startswith(_MACHINE_NAMESPACES)
-        )
+        values = (readable(value) for name, value in attributes.items() if not name.startswith(_MACHINE_NAMESPACES))
         if line := "\t".join(filter(None, values)):
             self._asides.append(line)
 

@@ -71,10 +71,7 @@ def _names(entries: list[zipfile.ZipInfo]) -> list[str]:
         if name is None
     ]
     decoded = iter(decode(b"\n".join(legacy)).split("\n"))
-    return [
-        next(decoded, entry.filename) if name is None else name
-        for entry, name in zip(entries, known, strict=True)
-    ]
+    return [next(decoded, entry.filename) if name is None else name for entry, name in zip(entries, known, strict=True)]
 
 
 def _unicode_name(entry: zipfile.ZipInfo) -> str | None:

@@ -47,9 +47,7 @@ def _entry_at(stream: IO[bytes], start: int) -> zipfile.ZipInfo:
     _, _, flags, method, time, date, crc, packed, size, name_size, extra_size = _HEADER.unpack(
         stream.read(_HEADER.size)
     )
-    entry = zipfile.ZipInfo(
-        stream.read(name_size).decode("utf-8" if flags & UTF8_NAME else "cp437", "replace")
-    )
+    entry = zipfile.ZipInfo(stream.read(name_size).decode("utf-8" if flags & UTF8_NAME else "cp437", "replace"))
     entry.extra = stream.read(extra_size)
     if len(large_sizes := extra_field(entry.extra, _ZIP64)) >= 16:
         size, packed = struct.unpack_from("<QQ", large_sizes)

@@ -1,0 +1,50 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from kit.client import Client
+
+from tests.library import Library
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("kit.contracts")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_settings_from_outside():
+    for name in list(os.environ):
+        if name.startswith(("SEARCHMCP_", "GROUPDOCS_")):
+            del os.environ[name]
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path) as opened:
+        yield opened
+
+
+@pytest.fixture
+def serve(library):
+    """Starts real servers on the library's folders, and checks that each kept its stdout clean."""
+    clients = []
+
+    def start(**variables):
+        clients.append(Client.serving(library.documents, library.indexes, **variables))
+        return clients[-1]
+
+    yield start
+    for client in clients:
+        client.close()
+        assert client.noise == []
+
+
+@pytest.fixture
+def faults(tmp_path, monkeypatch):
+    """Makes the reader misbehave, in worker processes, on files with telling names. Returns their log."""
+    log = tmp_path / "reads.log"
+    log.touch()
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "faults"))
+    monkeypatch.setenv("FAULT_LOG", str(log))
+    return lambda event: [line.split(" ", 1)[1] for line in log.read_text().splitlines() if line.startswith(event)]

@@ -1,0 +1,101 @@
+"""Ranking, quotes and hints."""
+
+import re
+
+from kit.contracts import write_pdf
+
+from searchmcp.requests import FragmentsRequest
+
+FILLER = "Nothing of note is said in this sentence at all. "
+
+
+def test_a_word_in_every_document_still_ranks_them(library):
+    library.index({f"{n}.txt": "licence " * n + FILLER * 5 for n in range(1, 6)})
+    documents = library.search("licence").documents
+    relevances = [document.relevance for document in documents]
+    assert [document.file_path for document in documents] == [f"{n}.txt" for n in range(5, 0, -1)]
+    assert relevances[0] == 1 and relevances[-1] > 0 and len(set(relevances)) == 5
+
+
+def test_bare_words_rank_the_phrase_first(library):
+    library.index({"apart.txt": "No penalty on termination. " * 9, "phrase.txt": "termination penalty. " + FILLER * 40})
+    result = library.search("termination penalty")
+    assert [document.file_path for document in result.documents] == ["phrase.txt", "apart.txt"]
+    assert result.hint == 'Searched for both words anywhere in a document. The phrase "termination penalty" is in 1.'
+
+
+def test_pages_cover_equal_scores_once(library):
+    library.index({f"{n:02}.txt": "same" for n in range(25)})
+    pages = [library.search("same", max_results=10, offset=offset).documents for offset in (0, 10, 20)]
+    assert [document.file_path for page in pages for document in page] == [f"{n:02}.txt" for n in range(25)]
+
+
+def test_the_best_sentence_has_more_of_the_words_and_is_the_snippet(library):
+    best = "The buyer may audit the books and records each year."
+    text = f"Records are kept. {FILLER * 9}An audit may happen. {FILLER * 200}{best} {FILLER}"
+    library.index({"a.txt": text, "b.txt": "records", "c.txt": "records"})
+    query = "audit OR books OR records"
+    assert library.quotes(query, path="a.txt") == [best, "An audit may happen.", "Records are kept."]
+    assert library.search(query).documents[0].fragments[0].text == best
+
+
+def test_a_rare_word_beside_a_common_one_is_found_late_in_a_long_document(library):
+    library.index({"a.txt": f"The fee is due. {FILLER}" * 2000 + "The zebra fee is waived."})
+    assert library.quotes("fee zebra")[0] == "The zebra fee is waived."
+
+
+def test_long_sentences_are_cut_around_the_match(library):
+    library.index({"a.txt": "before " * 300 + "needle " + "after " * 300})
+    [quote] = library.quotes("needle")
+    assert re.fullmatch(r"…(before )+needle( after)+…", quote) and 70 <= len(quote.split()) <= 80
+    assert library.quotes("needle", terms_before=2, terms_after=1) == ["…before before needle after…"]
+
+
+def test_every_match_is_quoted_when_enough_fragments_are_asked_for(library):
+    library.index({"a.txt": "".join(f"Item {n} has a fee. " for n in range(150))})
+    assert sorted(library.quotes("fee", max_fragments_per_document=999)) == sorted(
+        f"Item {n} has a fee." for n in range(150)
+    )
+
+
+def test_locations(library):
+    write_pdf(library.documents / "a.pdf", "Cover", "7.1 Terms. One.\n\n7.2 The needle is here.")
+    library.index(
+        {
+            "b.txt": "line\n" * 3000 + "A needle.",
+            "c.csv": "name,what\nann,pin\nbob,needle\n",
+            "needle.txt": "x",
+        }
+    )
+    found = {d.file_path: d.fragments[0][:2] for d in library.search("needle").documents}
+    assert found["a.pdf"] == ("content", "p. 2, §7.2")
+    assert found["b.txt"] == ("content", "line 3001")
+    assert found["c.csv"][1].endswith(" 3")
+    assert found["needle.txt"] == ("filename", "")
+
+
+def test_marks_are_on_the_matches(library):
+    library.index({"a.txt": "The  tenant’s\n ﬁne is a FINE, 违约金 too."})
+    request = FragmentsRequest("fine OR 违约 OR tenant's")
+    [fragment] = library.service.get_text_fragments(request, with_marks=True).documents[0].fragments
+    assert [fragment.text[start:end] for start, end in fragment.marks] == ["tenant’s", "ﬁne", "FINE", "违约"]
+
+
+def test_hints_offer_queries_that_match_with_their_counts(library):
+    library.index({"a.txt": "The penalty renews.", "b.txt": "A renewal has a Penalty.", "c.txt": "We renew a lease."})
+    assert library.search("renew").hint == "renews, renewal: 2 more, set wordForms."
+    assert library.search("penalyt").hint == "Try penalty: 2 document(s)."
+    assert library.search("penalty lease").hint.startswith("Documents with each word: penalty: 2, lease: 1.")
+    assert "Without caseSensitive: 2" in library.search("PENALTY", case_sensitive=True).hint
+    assert "Without path and fileType: 1" in library.search("lease", path="a.txt").hint
+    assert "No indexed document fits" in library.search("lease", path="nowhere").hint
+    for query in [
+        "penalty lease",
+        '"renews penalty"',
+        "penalty? has",
+        "renews NEAR/0 the",
+        "title: lease",
+        "leasse we",
+    ]:
+        suggestion, count = re.search(r"Try (.*): (\d+) document", library.search(query).hint).groups()
+        assert len(library.found(suggestion)) == int(count) > 0
