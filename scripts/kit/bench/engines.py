@@ -1,0 +1,77 @@
+"""searchmcp and its peers, each with its index of one folder."""
+
+import json
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+from kit.bench.timing import process
+from kit.client import Client
+
+_PEER_QUERIES = Path(__file__).with_name("peer_queries.py")
+
+
+class Engine:
+    def __init__(self, work, documents):
+        self.documents = documents
+        self.folder = work / "indexes" / f"{type(self).__name__}-{documents.name}"
+
+    def build(self):
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
+        return self.update()
+
+    def built(self):
+        if not self.folder.exists():
+            self.build()
+        return self
+
+    def _query_seconds(self, python, name, queries, **variables):
+        command = ["env", *(f"{key}={value}" for key, value in variables.items()), python, _PEER_QUERIES, name]
+        return json.loads(subprocess.check_output(command, input=json.dumps(queries), text=True).splitlines()[-1])
+
+
+class Searchmcp(Engine):
+    @property
+    def file(self):
+        return self.folder / "default.sqlite"
+
+    def command(self, *arguments):
+        folders = ("--documents", self.documents, "--index-path", self.folder)
+        return process(Path(sys.executable).with_name("searchmcp"), *arguments, *folders, SEARCHMCP_OCR_LANGUAGES="off")
+
+    def update(self):
+        return self.command("update" if self.file.exists() else "index")
+
+    def serve(self):
+        return Client.serving(self.documents, self.folder, SEARCHMCP_OCR_LANGUAGES="off")
+
+
+class Recoll(Engine):
+    def update(self):
+        settings = self.folder / "recoll.conf"
+        if not settings.exists():
+            # We build no spelling dictionary, so neither should it.
+            settings.write_text(f'topdirs = "{self.documents}"\nnoaspell = 1\nloglevel = 1\n')
+        return process("recollindex", "-c", self.folder)
+
+    def query_seconds(self, queries):
+        return self._query_seconds("/usr/bin/python3", "recoll", queries, RECOLL_CONFDIR=self.folder)
+
+
+class PdfSearchMcp(Engine):
+    def __init__(self, work, documents):
+        super().__init__(work, documents)
+        self._python = work / "pdf-search-mcp" / "bin" / "python"
+        if not self._python.exists():
+            venv.create(work / "pdf-search-mcp", with_pip=True)
+            subprocess.run([self._python, "-m", "pip", "install", "--quiet", "pdf-search-mcp==0.5.1"], check=True)
+
+    def update(self):
+        command = (self._python, "-m", "pdf_search_mcp.pdf_search", "index", self.documents)
+        return process(*command, PDF_SEARCH_DB=self.folder / "index.db")
+
+    def query_seconds(self, queries):
+        return self._query_seconds(self._python, "pdf-search-mcp", queries, PDF_SEARCH_DB=self.folder / "index.db")
