@@ -8,7 +8,7 @@ import venv
 from pathlib import Path
 
 from kit.bench.timing import process
-from kit.client import Client
+from kit.client import Client, clean_environment
 
 _PEER_QUERIES = Path(__file__).with_name("peer_queries.py")
 
@@ -29,8 +29,8 @@ class Engine:
         return self
 
     def _query_seconds(self, python, name, queries, **variables):
-        command = ["env", *(f"{key}={value}" for key, value in variables.items()), python, _PEER_QUERIES, name]
-        return json.loads(subprocess.check_output(command, input=json.dumps(queries), text=True).splitlines()[-1])
+        command, environment = [python, "-W", "ignore", _PEER_QUERIES, name], clean_environment(**variables)
+        return json.loads(subprocess.check_output(command, input=json.dumps(queries), text=True, env=environment))
 
 
 class Searchmcp(Engine):
@@ -55,7 +55,12 @@ class Recoll(Engine):
         if not settings.exists():
             # We build no spelling dictionary, so neither should it.
             settings.write_text(f'topdirs = "{self.documents}"\nnoaspell = 1\nloglevel = 1\n')
-        return process("recollindex", "-c", self.folder)
+        # Its helpers must run in Debian's Python, which has their libraries.
+        cost = process("recollindex", "-c", self.folder, PATH="/usr/bin:/bin")
+        lacking = (self.folder / "missing").read_text().strip()
+        if lacking:
+            sys.exit(f"Recoll would skip some files. Install: {lacking}")
+        return cost
 
     def query_seconds(self, queries):
         return self._query_seconds("/usr/bin/python3", "recoll", queries, RECOLL_CONFDIR=self.folder)
