@@ -1,0 +1,118 @@
+"""The terminal commands, as processes."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+from kit.client import SEARCHMCP, clean_environment
+from kit.contracts import ACME_CLAUSE, write_contracts
+
+from searchmcp.cli.parser import build_parser
+from tests.library import eventually
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX terminals and signals")
+
+
+@pytest.fixture
+def run(library):
+    def command(line, status=0):
+        arguments = [*SEARCHMCP, *shlex.split(line)]
+        done = subprocess.run(arguments, cwd=library.documents, env=clean_environment(), capture_output=True)
+        assert done.returncode == status, done.stderr
+        return (done.stderr if status == 2 else done.stdout).decode()
+
+    return command
+
+
+def on_terminal(folder, *arguments, **variables):
+    ours, theirs = os.openpty()
+    environment = clean_environment(**{"TERM": "xterm", "NO_COLOR": ""} | variables)
+    with subprocess.Popen([*SEARCHMCP, *arguments], cwd=folder, env=environment, stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    return shown.decode()
+
+
+def test_the_life_of_an_index(library, run):
+    write_contracts(library.documents)
+    library.write({"contracts/broken.pdf": "%PDF-1.4 and no more"})
+    assert "created" in run("create --index legal")
+    assert "5 document(s) added" in run("index contracts --index legal --exclude '*.log'")
+    assert re.search(r"broken\.pdf: damaged", run("info --index legal"))
+    assert "3 of 5 document(s) match" in run("search termination penalty --index legal")
+    assert ACME_CLAUSE in run("""fragments '"termination penalty"' --index legal --file-type pdf""")
+    assert "0 of 5" in run("search zebrafinch --index legal", status=1)
+    assert "12.2 Notice" in run("read contracts/acme.pdf --page 2 --index legal")
+    assert "1 of 1 document(s)" in run("list --status unreadable --index legal")
+    assert "copied" in run("backup .searchmcp/copy.sqlite --index legal") and "sound" in run("check --index copy")
+    assert "1 document(s) removed" in run("remove contracts/acme.pdf --index legal")
+    assert "0 added, 0 updated, 0 removed; 4" in run("update --index legal")
+    assert "deleted" in run("delete --index legal")
+    assert run("search fee --index legal", status=2).startswith("Search failed for 'legal': ")
+
+
+def test_json_is_what_the_tool_replies(library, run, serve):
+    write_contracts(library.documents)
+    folder = f"--index-path {shlex.quote(str(library.indexes))}"
+    assert json.loads(run(f"index --json {folder}"))["added"] == 5
+    assert json.loads(run(f"search penalty --max-results 2 --json {folder}")) == serve().search("penalty", maxResults=2)
+
+
+def test_every_example_in_the_help_is_a_valid_command(run):
+    commands = re.findall(r"^    (\w+)\s", run("--help"), re.MULTILINE)
+    assert len(commands) == 15
+    for command in commands:
+        examples = re.findall(r"^  searchmcp ([^>\n]+)", run(f"{command} --help"), re.MULTILINE)
+        assert {build_parser().parse_args(shlex.split(example)).command for example in examples} == {command}
+
+
+@posix
+def test_colour_only_on_a_terminal_and_never_from_a_document(library, run):
+    library.write({"a\x1b[2J.txt": "The fee \x1b]0;title\x07 is \x9b31m due \u202e now, " + "and then some. " * 9})
+    assert "Looking" in on_terminal(library.documents, "index")
+    coloured = on_terminal(library.documents, "search", "fee")
+    assert "\x1b[1;31mfee\x1b[0m" in coloured
+    outputs = [
+        re.sub(r"\x1b\[[\d;]+m", "", coloured),
+        on_terminal(library.documents, "search", "fee", NO_COLOR="1"),
+        *map(run, ["search fee", "search fee --json", "list", "read 'a\x1b[2J.txt'"]),
+    ]
+    assert not re.search("[\x1b\x07\x9b\u202e]", "".join(outputs))
+
+
+@posix
+def test_ctrl_c_keeps_the_work_done(library, run, faults):
+    library.write({f"slow{n}.txt": f"fee {n}" for n in range(80)})
+    with subprocess.Popen([*SEARCHMCP, "index"], cwd=library.documents, stderr=subprocess.PIPE, text=True) as indexing:
+        eventually(lambda: len(faults("extract")) > 25)
+        indexing.send_signal(signal.SIGINT)
+        assert indexing.stderr.read().startswith("Stopped.") and indexing.wait() == 130
+    assert 0 < json.loads(run("update --json"))["added"] < 80
+    assert json.loads(run("search fee --json"))["documentsFound"] == 80
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("sea", "search"), ("search fee --word", "--word-forms")])
+def test_completion(run, tmp_path, typed, offered):
+    assert all("searchmcp" in run(f"completion {shell}") for shell in ("bash", "zsh", "fish", "powershell"))
+    line, answer = f"searchmcp {typed}", tmp_path / "completions"
+    asked = {"_ARGCOMPLETE": 1, "COMP_LINE": line, "COMP_POINT": len(line), "_ARGCOMPLETE_STDOUT_FILENAME": answer}
+    subprocess.run(SEARCHMCP, env=clean_environment(**asked), check=True)
+    assert answer.read_text().strip() == offered
+
+
+def test_a_search_loads_neither_the_sdk_nor_a_reader(library, run):
+    library.write({"a.txt": "fee"})
+    run("index")
+    command = [sys.executable, "-X", "importtime", *SEARCHMCP[1:], "search", "fee"]
+    imports = subprocess.run(command, cwd=library.documents, capture_output=True, text=True, check=True).stderr
+    assert "searchmcp.search.run" in imports and not re.search(r"\| +(mcp|pymupdf|lxml|rich)$", imports, re.MULTILINE)
