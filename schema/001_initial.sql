@@ -148,7 +148,9 @@ INSERT INTO documents_fts (documents_fts, rank) VALUES ('hashsize', 33554432);
 INSERT INTO documents_fts (documents_fts, rank) VALUES ('automerge', 16);
 INSERT INTO documents_fts (documents_fts, rank) VALUES ('crisismerge', 64);
 
+-- Two ways to look into documents_fts, which store nothing: a row for each word, and for each use of one.
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab (documents_fts, 'row');
+CREATE VIRTUAL TABLE word_positions USING fts5vocab (documents_fts, 'instance');
 
 CREATE VIEW document_text AS
     -- For people: each document's path and original text. Join id to documents_fts.rowid.

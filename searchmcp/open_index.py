@@ -43,10 +43,8 @@ class OpenIndex:
 
     @contextmanager
     def fresh_snapshot(self) -> Iterator[Snapshot]:
-        self.refresher.before_reply()
-        with self.readers.snapshot(QUERY_SECONDS) as snapshot:
+        with self.refresher.replying(), self.readers.snapshot(QUERY_SECONDS) as snapshot:
             yield snapshot
-        self.refresher.after_reply()
 
     def document_count(self) -> int:
         with self.readers.snapshot() as snapshot:

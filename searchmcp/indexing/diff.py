@@ -1,13 +1,15 @@
 """Compares what a scan sees with what the index recorded. It touches neither."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from searchmcp.indexing.scan import Scan, Seen
 from searchmcp.model import Status
 from searchmcp.paths import ancestors, is_under
 from searchmcp.store.state import Recorded
+
+Pace = Callable[[Iterable[Seen]], Iterable[Seen]]
 
 
 @dataclass
@@ -27,11 +29,11 @@ class Changes:
         return len(self.to_read) + len(self.gone) + len(self.offline) + len(self.back_online) + len(self.passed_over)
 
 
-def compare(scan: Scan, roots: Sequence[str], recorded: Recorded, *, retry_failed: bool) -> Changes:
+def compare(scan: Scan, roots: Sequence[str], recorded: Recorded, *, retry_failed: bool, pace: Pace = iter) -> Changes:
     changes = Changes()
     unseen = recorded.stamps.copy()
     special = recorded.offline | recorded.failed if retry_failed else recorded.offline
-    for seen in scan.files(roots):
+    for seen in pace(scan.files(roots)):
         if unseen.pop(seen[0], None) != seen[2]:
             changes.to_read.append(seen)
         elif seen[0] in special:

@@ -6,13 +6,15 @@ only when someone calls. A small tree is checked before the reply, and a large o
 
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 
 from searchmcp.errors import SearchMcpError
 from searchmcp.indexing import recipes
-from searchmcp.indexing.diff import Changes, compare
+from searchmcp.indexing.courtesy import Courtesy
+from searchmcp.indexing.diff import Changes, Pace, compare
 from searchmcp.indexing.keeper import Keeper
 from searchmcp.indexing.scan import Scan
 from searchmcp.paths import is_under
@@ -57,8 +59,16 @@ class Refresher:
         self._completed: _Check | None = None
         self._retried = float("-inf")
         self._is_small: bool | None = None
+        self._courtesy = Courtesy()
 
-    def before_reply(self) -> None:
+    @contextmanager
+    def replying(self) -> Iterator[None]:
+        self._before_reply()
+        with self._courtesy.call():
+            yield
+        self._after_reply()
+
+    def _before_reply(self) -> None:
         if not self._settings.auto_refresh or self._settings.documents is None:
             return
         if self._is_small is None:
@@ -73,7 +83,7 @@ class Refresher:
             if check.caught_up.wait(0.02) or job.finished.is_set():
                 break
 
-    def after_reply(self) -> None:
+    def _after_reply(self) -> None:
         if self._is_small is False and not self._keeper.has_job:
             self._start_if_older(
                 max(_FRESH_SECONDS, _REST_FACTOR * (self._completed.seconds if self._completed else 0))
@@ -134,8 +144,10 @@ class Refresher:
             recorded = snapshot.fact("recorded", read) if self._is_small else read()
         retry = time.monotonic() - self._retried > _RETRY_SECONDS
         scan = Scan(*self._settings.folders(), scope, recorded.folders)
-        changes = compare(scan, scope.paths, recorded, retry_failed=retry)
-        check.seconds = time.monotonic() - check.started
+        pace: Pace = self._courtesy.between_calls if self._is_small is False else iter
+        stood_back = self._courtesy.seconds
+        changes = compare(scan, scope.paths, recorded, retry_failed=retry, pace=pace)
+        check.seconds = time.monotonic() - check.started - (self._courtesy.seconds - stood_back)
         files = len(recorded.stamps.keys() | {seen[0] for seen in changes.to_read}) if changes else len(recorded.stamps)
         self._is_small = files <= SMALL_TREE_FILES and check.seconds < _SLOW_SECONDS
         if changes.strangers:

@@ -136,6 +136,7 @@ class Round:
             self._writer.announce(meter.progress())
         with closing(Pool(briefing, tasks, workers, self._settings.stall_seconds)) as pool:
             while (deliveries := pool.take(_COMMIT_SECONDS)) is not None:
+                self._writer.expect([attempt[0] for attempt, _ in deliveries])
                 for attempt, report in deliveries:
                     intake.accept(attempt, report)
                     if report.outcome:

@@ -1,5 +1,6 @@
 """A worker process: takes lists of tasks on stdin and sends reports on stdout. It never opens the index."""
 
+import gc
 import os
 import pickle
 import signal
@@ -22,6 +23,8 @@ _PR_SET_PDEATHSIG = 1
 
 
 def main() -> None:
+    # Importing and parsing make many objects, and few cycles.
+    gc.set_threshold(50_000)
     requests, reports = _take_pipes()
     _limit_process()
     inbox: SimpleQueue[Any] = SimpleQueue()

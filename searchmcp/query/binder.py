@@ -86,7 +86,8 @@ class Binder:
         parts, gaps = split_at_gaps(phrase)
         if len(parts) > 1:
             return Gapped(label, tuple(_words(label, self._runs(part, label), column) for part in parts), tuple(gaps))
-        return _words(label, self._runs(parts[0], label) if parts else (), column)
+        typed = parts[0][0].literal if parts and len(parts[0]) == 1 else None
+        return _words(label, self._runs(parts[0], label) if parts else (), column, typed)
 
     def _runs(self, terms: list[Term], label: str) -> Iterator[Run]:
         spellings = list(islice(self._spellings(terms), _MAX_SPELLINGS + 1))
@@ -145,8 +146,8 @@ class Binder:
             yield Run((*run.slots[:-1], closing), needed)
 
 
-def _words(label: str, runs: Iterator[Run] | Sequence[Run], column: int | None) -> Words:
-    return Words(label, tuple(run for run in runs if all(run.slots)), column)
+def _words(label: str, runs: Iterator[Run] | Sequence[Run], column: int | None, typed: str | None = None) -> Words:
+    return Words(label, tuple(run for run in runs if all(run.slots)), column, typed)
 
 
 def _side(plan: Plan) -> tuple[Leaf, ...]:

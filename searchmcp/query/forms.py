@@ -1,8 +1,8 @@
 """The other forms of a word that an index holds, by Snowball stems.
 
 A script names the language, except for Latin. There English always applies, and another language
-applies to a form that stands in a document beside one of that language's commonest words. So
-"manager" does not become a form of "manage" because German would strip its ending.
+applies where some document has two of its commonest words, and then to a form that stands beside one
+of them. So "manager" does not become a form of "manage" because German would strip its ending.
 """
 
 import threading
@@ -52,6 +52,10 @@ _local = threading.local()
 
 
 def other_forms(token: str, vocabulary: Vocabulary) -> list[str]:
+    return vocabulary.fact(("forms", token), lambda: _other_forms(token, vocabulary))
+
+
+def _other_forms(token: str, vocabulary: Vocabulary) -> list[str]:
     if any(map(str.isdigit, token)):
         return []
     script = bisect_right(_SCRIPTS, token[0], key=lambda row: row[0])
@@ -63,11 +67,20 @@ def other_forms(token: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def _foreign_forms(token: str, vocabulary: Vocabulary, known: set[str]) -> Iterator[str]:
-    for language, common in _COMMON_WORDS.items():
-        if vocabulary.occur_together([common]):
-            for form in _same_stem(token, language, vocabulary):
-                if form != token and form not in known and vocabulary.occur_together([[form], common]):
-                    yield form
+    for language in vocabulary.fact("languages", lambda: _latin_languages(vocabulary)):
+        for form in _same_stem(token, language, vocabulary):
+            if form != token and form not in known and vocabulary.occur_together([[form], _COMMON_WORDS[language]]):
+                yield form
+
+
+def _latin_languages(vocabulary: Vocabulary) -> list[str]:
+    """One word alone is most often a name, such as Las Vegas."""
+    return [
+        language
+        for language, common in _COMMON_WORDS.items()
+        if vocabulary.occur_together([common])
+        and any(vocabulary.occur_together([[word], common[:number]]) for number, word in enumerate(common) if number)
+    ]
 
 
 def _same_stem(token: str, language: str, vocabulary: Vocabulary) -> list[str]:
@@ -89,7 +102,7 @@ def _stems(words: list[str], language: str) -> list[str]:
     # A stemmer keeps state, so each thread has its own.
     stemmers = vars(_local)
     if language not in stemmers:
-        stemmers[language] = Stemmer.Stemmer(language)
+        stemmers[language] = Stemmer.Stemmer(language, maxCacheSize=0)
     if language == "arabic":
         words = [word.translate(_AS_ARABIC) for word in words]
     stems: list[str] = stemmers[language].stemWords(words)

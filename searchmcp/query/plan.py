@@ -4,12 +4,14 @@ Leaves compare by identity. The binder makes one object of a leaf that was typed
 matches count once.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Union
+from typing import NamedTuple, Protocol, TypeVar, Union
 
 from searchmcp.query.tree import Gap
 from searchmcp.text.tokens import Passage, Span
+
+T = TypeVar("T")
 
 
 class Vocabulary(Protocol):
@@ -20,6 +22,9 @@ class Vocabulary(Protocol):
 
     def occur_together(self, groups: Iterable[Sequence[str]]) -> bool:
         """Whether some document has a token from each group."""
+
+    def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Something worked out from the tokens, kept until they change."""
 
 
 class Options(NamedTuple):
@@ -52,6 +57,8 @@ class Words:
     label: str
     runs: tuple[Run, ...]
     field: int | None
+    # For a single word, its token as typed, which the runs may give other forms or spellings.
+    typed: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

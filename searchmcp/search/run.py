@@ -14,10 +14,11 @@ from searchmcp.requests import QueryRequest
 from searchmcp.results import FieldMatches, FoundDocument, SearchResult
 from searchmcp.search import rank
 from searchmcp.search.evaluate import Evaluation
-from searchmcp.search.fragments import Quoter, Weighted
+from searchmcp.search.fragments import Quoter
 from searchmcp.search.hints import Hints, about_phrase
 from searchmcp.search.hits import FIELD_BITS
 from searchmcp.search.quotes import Style
+from searchmcp.search.worth import Weighted
 from searchmcp.store import inventory
 from searchmcp.store.postings import IndexVocabulary
 from searchmcp.store.snapshot import Snapshot
@@ -82,7 +83,7 @@ def _describe(
     listed = inventory.describe(snapshot, page)
     hits = {leaf: evaluation.finder.hits(leaf, _credited(evaluation, leaf, page)) for leaf in weights}
     for document in page:
-        leaves = [(weight, hits[leaf][document]) for leaf, weight in weights.items() if document in hits[leaf]]
+        leaves = [Weighted(leaf, weights[leaf], found[document]) for leaf, found in hits.items() if document in found]
         fields = _by_field(leaves)
         quotes = Quoter(snapshot, document, leaves, shown.style).fragments()
         yield FoundDocument(
@@ -104,7 +105,7 @@ def _credited(evaluation: Evaluation, leaf: Leaf, page: list[int]) -> Set[int]:
 def _by_field(leaves: Sequence[Weighted]) -> list[FieldMatches]:
     counts: dict[int, int] = {}
     terms: dict[int, dict[str, None]] = {}
-    for _, hits in leaves:
+    for _, _, hits in leaves:
         start = 0
         while start < len(hits):
             field = hits[start][0] >> FIELD_BITS

@@ -47,6 +47,8 @@ class Selection(NamedTuple):
 
 
 _LISTED = f"SELECT {', '.join(Listed._fields)} FROM document_list"
+# Without NOT NULL, SQLite keeps the view's outer join and walks every file.
+_AMONG_IDS = "id NOT NULL AND id IN carray(?)"
 
 
 def totals(snapshot: Snapshot) -> Totals:
@@ -70,9 +72,13 @@ def searched(snapshot: Snapshot) -> frozenset[int]:
 
 
 def lengths(snapshot: Snapshot, ids: Collection[int]) -> dict[int, int]:
-    """The number of tokens in at least those documents."""
-    read = snapshot.database.mapping
-    if snapshot.knows("lengths") or len(ids) * 8 > totals(snapshot).rows:
+    """The number of tokens in at least those documents.
+
+    All are read, and kept, once the lookups of single ones have cost as much as that does.
+    """
+    read, looked_up = snapshot.database.mapping, snapshot.fact("lengths looked up", lambda: [0])
+    looked_up[0] += len(ids)
+    if looked_up[0] * 8 > totals(snapshot).rows:
         return snapshot.fact("lengths", lambda: read("SELECT id, tokens FROM documents"))
     return read("SELECT id, tokens FROM carray(?) JOIN documents ON id = value", id_list(ids))
 
@@ -84,12 +90,12 @@ def dated(snapshot: Snapshot, field: str, start: float, end: float) -> frozenset
 
 
 def describe(snapshot: Snapshot, ids: Collection[int]) -> dict[int, Listed]:
-    rows = snapshot.database.rows(f"{_LISTED} WHERE id IN carray(?)", id_list(ids))
+    rows = snapshot.database.rows(f"{_LISTED} WHERE {_AMONG_IDS}", id_list(ids))
     return {row[0]: Listed(*row) for row in rows}
 
 
 def first_in_order(snapshot: Snapshot, ids: Collection[int], order: str, limit: int) -> list[int]:
-    sql = f"SELECT id FROM document_list WHERE id IN carray(?) ORDER BY {_ORDERS[order]} LIMIT ?"
+    sql = f"SELECT id FROM document_list WHERE {_AMONG_IDS} ORDER BY {_ORDERS[order]} LIMIT ?"
     return snapshot.database.column(sql, id_list(ids), limit)
 
 

@@ -2,18 +2,27 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 from searchmcp.store import match
 from searchmcp.store.connection import Row
 from searchmcp.store.inventory import totals
 from searchmcp.store.match import Expression
-from searchmcp.store.snapshot import Snapshot, id_list
+from searchmcp.store.snapshot import Snapshot, T, id_list
 
 _FROM = "FROM documents_fts WHERE documents_fts MATCH ?"
 # Seeking one document costs about as much as stepping over this many.
 _STEPS_PER_SEEK = 300
+# `vocabulary` counts each token's documents as it goes. For the few tokens that share a long prefix,
+# it is quicker to seek from one to the next.
+_LONG_PREFIX = 4
+_SCAN_TOKENS = "SELECT group_concat(term, ' ') FROM vocabulary WHERE term >= ? AND term < ?"
+_SEEK_TOKENS = """WITH RECURSIVE found (term) AS (
+        SELECT (SELECT term FROM word_positions WHERE term >= ?1 LIMIT 1)
+        UNION ALL
+        SELECT (SELECT term FROM word_positions WHERE term >= found.term || char(1) LIMIT 1) FROM found WHERE term < ?2
+    ) SELECT group_concat(term, ' ') FROM found WHERE term < ?2"""
 
 
 class Postings:
@@ -76,12 +85,15 @@ class IndexVocabulary:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
+    def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
+        return self._snapshot.fact(key, compute)
+
     def starting_with(self, prefix: str) -> Sequence[str]:
         end = prefix + "\U0010ffff"
         if prefix and self.is_at_hand():
             tokens = self.starting_with("")
             return tokens[bisect_left(tokens, prefix) : bisect_left(tokens, end)]
-        sql = "SELECT group_concat(term, ' ') FROM vocabulary WHERE term >= ? AND term < ?"
+        sql = _SEEK_TOKENS if len(prefix) >= _LONG_PREFIX and prefix.isalpha() else _SCAN_TOKENS
         read = self._snapshot.database.value
         return self._snapshot.fact(("tokens", prefix), lambda: str(read(sql, prefix, end) or "").split())
 

@@ -2,8 +2,10 @@
 
 import os
 import time
+from collections.abc import Iterable
 from functools import partial
 
+from searchmcp.model import Segment
 from searchmcp.store.inventory import under
 from searchmcp.store.schema import migration_backups
 from searchmcp.store.snapshot import id_list
@@ -14,6 +16,13 @@ _MERGE_PAGES = 4000
 _VACUUM_PAGES = 2000
 # Merging rewrites the whole FTS5 table, so it waits until this share of it has changed.
 _CHURN_SHARE = 0.1
+# Short of that, each job leaves a small piece of FTS5 table that every search must look into.
+_SMALL_MERGE_PAGES = 100
+# Deleted text leaves its pages part empty. The rest is packed again once this share has gone.
+_HOLE_SHARE = 0.05
+_HOLES = """SELECT (SELECT max(id) FROM segments) - (SELECT min(id) FROM segments) + 1.0, count(*) FROM segments"""
+
+_MERGE = "INSERT INTO documents_fts (documents_fts, rank) VALUES ('merge', ?)"
 
 # A file that a killed job was unlinking has no content, but may still have some of its documents.
 _ORPHANS = """SELECT content_id FROM released r
@@ -30,10 +39,15 @@ def paths_under(transactions: Transactions, path: str) -> list[str]:
 def tidy(transactions: Transactions) -> None:
     """After a job: drop unused text, merge if much has changed, and shrink the file."""
     database = transactions.database
-    _collect_orphans(transactions)
+    if _collect_orphans(transactions):
+        ids, segments = next(database.rows(_HOLES))
+        if segments and ids > (1 + _HOLE_SHARE) * segments:
+            _repack(transactions)
     churn = database.meta("churn") or 0
     if churn and churn > _CHURN_SHARE * database.value("SELECT total(tokens) FROM documents"):
         _merge(transactions)
+    elif churn:
+        transactions.write(lambda: database.run(_MERGE, _SMALL_MERGE_PAGES), visible=False)
     while database.value("PRAGMA freelist_count") > _VACUUM_PAGES // 100 and database.value("PRAGMA auto_vacuum") == 2:
         transactions.write(lambda: database.run(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})"), visible=False)
 
@@ -53,12 +67,8 @@ def wipe(transactions: Transactions) -> None:
     transactions.write(lambda: database.run("DELETE FROM scope WHERE kind = 'erase'"))
 
 
-def _collect_orphans(transactions: Transactions) -> None:
-    database = transactions.database
-    if database.row("SELECT 1 FROM released LIMIT 1") is None:
-        return
-    orphans = id_list(database.column(_ORPHANS))
-    parts = list(database.rows("SELECT id, tokens FROM parts WHERE content_id IN carray(?)", orphans))
+def _in_chunks(parts: Iterable[tuple[int, int]]) -> list[list[int]]:
+    """From parts and their tokens, lists of parts that each make a short transaction."""
     chunks: list[list[int]] = [[]]
     weight = 0
     for part, tokens in parts:
@@ -67,6 +77,16 @@ def _collect_orphans(transactions: Transactions) -> None:
             weight = 0
         chunks[-1].append(part)
         weight += tokens
+    return chunks
+
+
+def _collect_orphans(transactions: Transactions) -> bool:
+    """True if any text was deleted."""
+    database = transactions.database
+    if database.row("SELECT 1 FROM released LIMIT 1") is None:
+        return False
+    orphans = id_list(database.column(_ORPHANS))
+    chunks = _in_chunks(database.rows("SELECT id, tokens FROM parts WHERE content_id IN carray(?)", orphans))
 
     def delete(chunk: list[int]) -> None:
         # The key goes with the first chunk: a content that lacks parts must never be reused.
@@ -80,6 +100,22 @@ def _collect_orphans(transactions: Transactions) -> None:
 
     for chunk in chunks:
         transactions.write(partial(delete, chunk), visible=False)
+    return bool(chunks[0])
+
+
+def _repack(transactions: Transactions) -> None:
+    """Move every segment to the table's end. VACUUM would shut readers out for the whole rewrite."""
+    database = transactions.database
+    last, columns = database.value("SELECT max(id) FROM segments"), ", ".join(("part_id", *Segment._fields))
+    old = "FROM segments WHERE part_id IN carray(?) AND id <= ?"
+
+    def move(chunk: list[int]) -> None:
+        in_order = "ORDER BY part_id, field, first_token, id"
+        database.run(f"INSERT INTO segments ({columns}) SELECT {columns} {old} {in_order}", id_list(chunk), last)
+        database.run(f"DELETE {old}", id_list(chunk), last)
+
+    for chunk in _in_chunks(database.rows("SELECT id, tokens FROM parts ORDER BY id")):
+        transactions.write(partial(move, chunk), visible=False)
 
 
 def _merge(transactions: Transactions) -> None:
@@ -88,7 +124,7 @@ def _merge(transactions: Transactions) -> None:
 
     def step(pages: int) -> bool:
         before = database.connection.total_changes()
-        database.run("INSERT INTO documents_fts (documents_fts, rank) VALUES ('merge', ?)", pages)
+        database.run(_MERGE, pages)
         if database.connection.total_changes() - before > _MERGE_PAGES // 2:
             return True
         database.run("INSERT INTO documents_fts (documents_fts) VALUES ('optimize')")

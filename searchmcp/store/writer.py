@@ -18,6 +18,8 @@ from searchmcp.text.fold import fold
 
 BATCH_BYTES = 16_000_000
 _READ = (Status.INDEXED, Status.PARTLY_READ, Status.PAGES_WITHOUT_TEXT)
+_FILES = """SELECT f.path, f.id, content_id, EXISTS (SELECT 1 FROM documents WHERE file_id = f.id)
+    FROM json_each(?) CROSS JOIN files f ON f.path = value"""
 _LAST_IDS = {
     # A content that is half collected has left `contents`, but its id is not free yet.
     "contents": "SELECT max(n) FROM (SELECT max(id) AS n FROM contents UNION SELECT max(content_id) FROM released)",
@@ -32,6 +34,13 @@ class FileFacts(NamedTuple):
     modified: float | None = None
     created: float | None = None
     xxhash: str | None = None
+
+
+class _File(NamedTuple):
+    id: int
+    content: int | None
+    # After a crash, a file can have documents and no content.
+    has_documents: bool
 
 
 class _StoredPart(NamedTuple):
@@ -57,6 +66,7 @@ class Writer:
         # The parts of contents that the file does not hold whole yet.
         self._parts: dict[int, list[_StoredPart]] = {}
         self._finished: set[int] = set()
+        self._expected: dict[str, _File] = {}
         self.progress: Progress | None = None
 
     def commit(self) -> None:
@@ -80,6 +90,10 @@ class Writer:
         """Record progress now, where the first commit may be long in coming."""
         self._transactions.write(lambda: self._transactions.set_meta("progress", json.dumps(progress)), visible=False)
 
+    def expect(self, paths: Sequence[str]) -> None:
+        """Look up together the files that are about to be linked: one by one takes a tenth of a bulk job."""
+        self._expected = self._files(paths)
+
     def mark_pending(self, paths: Iterable[str]) -> None:
         self._add_each("pending", zip(paths))
 
@@ -100,18 +114,18 @@ class Writer:
     def pass_over(self, path: str, stamp: int, status: Status, reason: str) -> None:
         """Record something that is never opened, such as a pipe or a link that leads outside."""
         if found := self._file(path):
-            self._uncommitted["removed"] += len(self._unlink(*found))
+            self._uncommitted["removed"] += len(self._unlink(found))
         self._batch.add("flag", path, None, stamp, status, reason)
 
     def remove(self, paths: Iterable[str]) -> None:
-        for found in filter(None, map(self._file, paths)):
-            removed = self._unlink(*found)
+        for found in self._files(list(paths)).values():
+            removed = self._unlink(found)
             self._uncommitted["removed"] += len(removed)
-            self._batch.add("delete_file", found[0])
+            self._batch.add("delete_file", found.id)
 
     def has_text(self, path: str) -> bool:
         found = self._file(path)
-        return found is not None and found[1] is not None
+        return found is not None and found.content is not None
 
     def begin_content(self) -> int:
         content = next(self._ids["contents"])
@@ -149,11 +163,11 @@ class Writer:
         found = self._file(file.path)
         assert found, "a file is marked pending before it is read"
         parts = self._parts.get(content) or self._stored_parts(content)
-        if found[1] != content:
-            if found[1] is not None:
+        if found.content != content:
+            if found.content is not None:
                 self.mark_pending([file.path])
-            before = self._unlink(*found)
-            self._add_documents(found[0], readable_name(file.path), parts)
+            before = self._unlink(found)
+            self._add_documents(found.id, readable_name(file.path), parts)
             after = {part.inner_path for part in parts if part.status in _READ}
             if counted:
                 kept = len(before & after)
@@ -161,7 +175,7 @@ class Writer:
         own = parts[-1]
         status = Status.INDEXED if own.status == Status.CONTAINER else own.status
         facts = (file.size, file.modified, file.created, file.stamp, file.xxhash)
-        self._batch.add("settle", *facts, status, own.reason, content, found[0])
+        self._batch.add("settle", *facts, status, own.reason, content, found.id)
 
     def _recipe(self, versions: str) -> int:
         if versions not in self._recipes:
@@ -169,22 +183,24 @@ class Writer:
             self._batch.add("recipe", self._recipes[versions], versions)
         return self._recipes[versions]
 
-    def _file(self, path: str) -> tuple[int, int | None] | None:
-        row = self._database.row("SELECT id, content_id FROM files WHERE path = ?", path)
-        return (row[0], row[1]) if row else None
+    def _file(self, path: str) -> _File | None:
+        return self._expected.pop(path, None) or self._files([path]).get(path)
+
+    def _files(self, paths: Sequence[str]) -> dict[str, _File]:
+        return {path: _File(*rest) for path, *rest in self._database.rows(_FILES, json.dumps(paths))}
 
     def _stored_parts(self, content: int) -> list[_StoredPart]:
         sql = f"SELECT {', '.join(_StoredPart._fields)} FROM parts WHERE content_id = ? ORDER BY id"
         return list(map(_StoredPart._make, self._database.rows(sql, content)))
 
-    def _unlink(self, file_id: int, content: int | None) -> set[str]:
+    def _unlink(self, file: _File) -> set[str]:
         """Drop a file's documents. Returns the inner paths of those that had text."""
         sql = """SELECT d.id, d.tokens, d.status, inner_path FROM documents d JOIN parts p ON p.id = d.part_id
                  WHERE file_id = ?"""
-        documents = list(self._database.rows(sql, file_id))
-        if content is not None:
-            self._batch.add("release", content)
-            self._batch.add("unlink", file_id)
+        documents = list(self._database.rows(sql, file.id)) if file.has_documents else []
+        if file.content is not None:
+            self._batch.add("release", file.content)
+            self._batch.add("unlink", file.id)
         for document, tokens, _, _ in documents:
             self._commit_if_full()
             self._batch.drop_document(document, tokens)

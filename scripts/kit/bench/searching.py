@@ -118,7 +118,8 @@ def kinds(work):
     words, pairs = _selective(ours, sampled(1, 5), 21), distinct(sampled(2, 6), 21)
     by_rarity = [word for word, _ in Counter(re.findall(r"\b[a-z]{2,}\b", corpora.contract_text())).most_common()]
     with warm(ours) as client:
-        plain = [_time_and_count(client, by_rarity[rank]) for rank in sorted({int(1.05**n) - 1 for n in range(195)})]
+        ranks = sorted({round(len(by_rarity) ** (step / 200)) - 1 for step in range(201)})
+        plain = [_time_and_count(client, by_rarity[rank]) for rank in ranks]
     for name, (queries, arguments) in _kinds(words, pairs).items():
         with warm(ours) as client:
             measured = [_time_and_count(client, query, **arguments) for query in queries]
