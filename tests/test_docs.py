@@ -19,13 +19,14 @@ from searchmcp.store import connection
 
 ROOT = Path(__file__).parents[1]
 PAGES = {file: file.read_text("utf-8") for file in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))}
+MANUAL = "\n".join(PAGES.values())
 
 
 def page(name):
     return PAGES[ROOT / "docs" / f"{name}.md"]
 
 
-def blocks(language, text="\n".join(PAGES.values())):
+def blocks(language, text=MANUAL):
     found = re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
     assert found
     return found
@@ -60,7 +61,9 @@ def test_the_tools_page_has_each_tool_with_its_arguments_and_defaults(serve):
         expected |= dict.fromkeys(schema.get("required", ()), "required")
         expected.pop("indexName", None)
         stated = {row[0]: row[1] or None for row in rows(sections[tool["name"]])}
-        assert {name: cell if cell in (None, "required") else json.loads(cell) for name, cell in stated.items()} == expected
+        assert {
+            name: cell if cell in (None, "required") else json.loads(cell) for name, cell in stated.items()
+        } == expected
 
 
 def test_the_sample_reply_is_real(library, serve):
@@ -91,7 +94,9 @@ def test_every_terminal_session_prints_what_is_shown(library, session):
 def test_the_python_example_runs_and_the_api_is_listed(library):
     write_contracts(library.documents)
     [example] = blocks("python")
-    assert "contracts/acme.pdf p. 2, §12.3" in output_of(sys.executable, "-X", "utf8", "-c", example, cwd=library.documents)
+    assert "contracts/acme.pdf p. 2, §12.3" in output_of(
+        sys.executable, "-X", "utf8", "-c", example, cwd=library.documents
+    )
     methods = {row[0] for row in rows(page("commands").partition("## Python")[2])}
     assert methods | {"close"} == {name for name in vars(searchmcp.Service) if not name.startswith("_")}
     assert all(name in page("commands") for name in searchmcp.__all__)

@@ -1,6 +1,5 @@
 """What happens to jobs and servers: hangs, kills, lost drives, and edits behind their backs."""
 
-import os
 import shutil
 import signal
 import sys
@@ -62,15 +61,15 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(library, faults):
 @pytest.mark.parametrize("how", ["missing", "empty mount point", "unreadable"])
 def test_an_unmounted_folder_keeps_its_documents(library, faults, monkeypatch, how):
     library.index({"nas/a.txt": "fee", "nas/sub/b.txt": "the fee"}, "nas")
-    folder, away, scandir = library.documents / "nas", library.documents / "away", os.scandir
+    folder, away, opened = library.documents / "nas", library.documents / "away", scan._opened
 
-    def refusing(path):
+    def refusing(path, held):
         if path == str(folder):
             raise PermissionError(13, "Permission denied")
-        return scandir(path)
+        return opened(path, held)
 
     with monkeypatch.context() as patch:
-        patch.setattr(scan.os, "scandir", refusing) if how == "unreadable" else folder.rename(away)
+        patch.setattr(scan, "_opened", refusing) if how == "unreadable" else folder.rename(away)
         if how == "empty mount point":
             folder.mkdir()
         assert library.update() == library.update() == (0, 0, 0)

@@ -3,8 +3,10 @@
 import errno
 import os
 import stat
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from contextlib import ExitStack
+from typing import Any, NamedTuple
 
 from searchmcp.indexing import stamps
 from searchmcp.model import Scope, Status
@@ -57,8 +59,9 @@ class Scan:
         if root and root not in self._known_folders and not os.path.isdir(location):
             # A single file is gone only if its folder is there to say so.
             parent = root.rpartition("/")[0]
-            if self._entries(_Folder(parent, os.path.dirname(location), None), report_as=root) is None:
-                return
+            with ExitStack() as held:
+                if self._entries(_Folder(parent, os.path.dirname(location), None), held, report_as=root) is None:
+                    return
         if not os.path.exists(location) and not os.path.islink(location):
             if not root or root in self._known_folders:
                 self.unreachable[root] = "the folder is missing"
@@ -104,24 +107,24 @@ class Scan:
         stack, not_entered, excluded = [top], self._not_entered, self._excluded
         while stack:
             folder = stack.pop()
-            device, entries = self._entries(folder, report_as=folder.path) or (0, [])
-            prefix = folder.path and folder.path + "/"
-            for entry in entries:
-                path = prefix + from_system(entry.name)
-                status = None if path in not_entered else self._status(path, entry)
-                if status is None:
-                    continue
-                is_folder = stat.S_ISDIR(status.st_mode)
-                if excluded and excluded(path + "/" if _is_folder(entry) else path):
-                    continue
-                if stat.S_ISREG(status.st_mode) and not stamps.HAS_FLAGS:
-                    yield path, status.st_size, stamps.stamp(status)
-                elif stat.S_ISLNK(status.st_mode) or stamps.is_junction(status):
-                    self._links.append((path, entry.path))
-                elif not is_folder:
-                    yield from self._file(path, status)
-                elif entry.path != self._index_folder:
-                    stack.append(_Folder(path, entry.path, device))
+            with ExitStack() as held:
+                device, entries = self._entries(folder, held, report_as=folder.path) or (0, [])
+                prefix = folder.path and folder.path + "/"
+                for entry in entries:
+                    path = prefix + from_system(entry.name)
+                    status = None if path in not_entered else self._status(path, entry)
+                    if status is None or (excluded and excluded(path + "/" if _is_folder(entry) else path)):
+                        continue
+                    if stat.S_ISREG(status.st_mode) and not stamps.HAS_FLAGS:
+                        yield path, status.st_size, stamps.stamp(status)
+                        continue
+                    location = os.path.join(folder.location, entry.name)
+                    if stat.S_ISLNK(status.st_mode) or stamps.is_junction(status):
+                        self._links.append((path, location))
+                    elif not stat.S_ISDIR(status.st_mode):
+                        yield from self._file(path, status)
+                    elif location != self._index_folder:
+                        stack.append(_Folder(path, location, device))
 
     def _status(self, path: str, entry: os.DirEntry[str]) -> os.stat_result | None:
         try:
@@ -141,11 +144,11 @@ class Scan:
         else:
             yield path, status.st_size, stamps.stamp(status)
 
-    def _entries(self, folder: _Folder, report_as: str) -> tuple[int, list[os.DirEntry[str]]] | None:
+    def _entries(self, folder: _Folder, held: ExitStack, report_as: str) -> tuple[int, list[os.DirEntry[str]]] | None:
         """A folder's device and visible entries, or None if it cannot be trusted to show its files."""
         try:
             status = os.stat(folder.location)
-            with os.scandir(folder.location) as listing:
+            with os.scandir(_opened(folder.location, held)) as listing:
                 entries = list(listing)
         except FileNotFoundError:
             if folder.outer_device is None:
@@ -191,8 +194,21 @@ class Scan:
         return lambda path: any(fits(path[cut:]) for cut in cuts)
 
 
+def _opened(folder: str, held: ExitStack) -> Any:
+    """What to list. Given a descriptor, the system need not walk the whole path again for each `stat`."""
+    if sys.platform == "win32":
+        return folder
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    held.callback(os.close, descriptor)
+    return descriptor
+
+
 def _is_folder(entry: os.DirEntry[str]) -> bool:
-    return os.path.isdir(entry.path) if entry.is_symlink() else entry.is_dir()
+    try:
+        return entry.is_dir()
+    except OSError:
+        # A link that loops.
+        return False
 
 
 def _is_hidden_in(folder: str, location: str) -> bool:

@@ -7,9 +7,9 @@ from searchmcp.query.expand import PATTERN_SECONDS, wildcard_source
 from searchmcp.query.plan import Check
 from searchmcp.query.terms import Term
 from searchmcp.text.fold import fold_keeping_case
-from searchmcp.text.tokens import TOKEN, Passage, Span
+from searchmcp.text.tokens import SEPARATORS, TOKEN, Passage, Span
 
-_BETWEEN = "[^0-9a-z\x80-\U0010ffff]+"
+_BETWEEN = f"[{SEPARATORS}]+"
 
 
 def punctuation_check(terms: Sequence[Term]) -> tuple[Check, ...]:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from searchmcp.query.tree import Gap, Phrase, Wildcard, Word
 from searchmcp.text.fold import fold, fold_keeping_case, is_unspaced
+from searchmcp.text.tokens import SEPARATORS
 
 # Stands in for a wildcard while a word is split into tokens.
 _MARK = "\0"
-_TOKEN = re.compile(f"([0-9a-zA-Z\x80-\U0010ffff{_MARK}]+)")
+_TOKEN = re.compile(f"((?:[^{SEPARATORS}]|[A-Z{_MARK}])+)")
 _SYMBOL = re.compile(r"\+\+?|#|%")
 # How many characters `*` spans in a script that has no word ends to stop it.
 _UNSPACED_STAR = 12

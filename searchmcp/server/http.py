@@ -1,6 +1,7 @@
 """Serving several clients over streamable HTTP, behind a bearer token."""
 
 import hmac
+import socket
 import sys
 
 import uvicorn
@@ -26,8 +27,7 @@ def serve(service: Service, host: str, port: int, token: str, other_names: list[
     )
     app = build_server(service).streamable_http_app(transport_security=security)
     config = uvicorn.Config(_requiring(token, app), host, port, log_level="warning", timeout_graceful_shutdown=0)
-    listener = config.bind_socket()
-    listener.listen()
+    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     print(f"Serving MCP at http://{address}:{listener.getsockname()[1]}/mcp", file=sys.stderr, flush=True)
     prepare_process(service)
     uvicorn.Server(config).run([listener])

@@ -11,7 +11,9 @@ from itertools import accumulate
 
 from searchmcp.text.fold import ATTACH, EDGE, FOLDINGS, beyond_ascii, fold, in_context
 
-TOKEN = re.compile("[0-9a-z\x80-\U0010ffff]+")
+# All of ASCII but digits and small letters. Spelt as what a token may hold, it takes `re` 5 ms to compile.
+SEPARATORS = r"\x00-/:-`{-\x7f"
+TOKEN = re.compile(f"[^{SEPARATORS}]+")
 _SHAPES = bytes(ord("a") if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256))
 _PIECE = re.compile(f"{TOKEN.pattern}(?:{EDGE}{ATTACH}{TOKEN.pattern})*")
 
@@ -42,6 +44,16 @@ def _is_separator(character: str) -> bool:
     return len(folded) == 1 and not TOKEN.match(folded) and character != "\u200c"
 
 
+def _in_ascii(text: str) -> str | None:
+    """The text with curly quotes, accented letters and the like folded, if that moves no character."""
+    foldings = {character: FOLDINGS[ord(character)] for character in beyond_ascii(text)}
+    if "\u200c" in foldings or not all(len(folded) == 1 and folded.isascii() for folded in foldings.values()):
+        return None
+    for character, folded in foldings.items():
+        text = text.replace(character, folded)
+    return text
+
+
 def _span_in_shape(shape: bytes, first: int, last: int) -> Span:
     """Where tokens `first` to `last` lie. Numbers past the last token give the text's end."""
     start = _skip_tokens(shape, first)
@@ -62,22 +74,15 @@ class Passage:
         self.text = text
         self.first_token = first_token
         self._folded = folded
-        self._wide = beyond_ascii(text) if folded is None else None
-        # English with curly quotes and the like: folding moves nothing.
-        self._is_plain = self._wide is not None and all(map(_is_separator, self._wide))
-        self._shape = text.encode("ascii", "replace").translate(_SHAPES) if self._is_plain else b""
+        self._in_ascii = _in_ascii(text) if folded is None else None
+        self._is_plain = self._in_ascii is not None
+        self._shape = (self._in_ascii or "").encode().translate(_SHAPES)
 
     @property
     def folded(self) -> str:
         if self._folded is None:
-            self._folded = self._fold_plain() if self._is_plain else fold(self.text)
+            self._folded = fold(self.text) if self._in_ascii is None else self._in_ascii.lower()
         return self._folded
-
-    def _fold_plain(self) -> str:
-        text = self.text
-        for character in self._wide or ():
-            text = text.replace(character, FOLDINGS[ord(character)])
-        return text.lower()
 
     def span(self, first: int, last: int) -> Span:
         """The characters of the original text that hold tokens `first` to `last`."""
