@@ -39,6 +39,25 @@ def test_the_best_sentence_has_more_of_the_words_and_is_the_snippet(library):
     assert library.search(query).documents[0].fragments[0].text == best
 
 
+def test_the_typed_form_and_a_match_in_the_heading_lift_a_sentence(library):
+    best = "Neither party may assign it."
+    library.index({"a.txt": f"Staff are assigned to it. {FILLER * 9}We assign staff. {FILLER * 9}Assignment. {best}"})
+    assert library.quotes("assign", word_forms=True)[0].endswith(best)
+    assert library.quotes("assign", word_forms=True)[1] == "We assign staff."
+
+
+def test_a_table_of_contents_comes_after_the_clause_and_has_no_clause_number(library):
+    contents = "3.1 Escrow Agent 7\n3.2 Cost of Escrow 8 Escrow Term 9\n\n"
+    library.index({"a.txt": f"{contents}{FILLER * 9}\n\n3.2 The buyer pays for the escrow.\n"})
+    first, *rest = library.fragments("escrow")
+    assert first.location.endswith("§3.2") and rest and not any("§" in fragment.location for fragment in rest)
+
+
+def test_a_range_is_named_as_typed_among_the_terms(library):
+    library.index({"a.txt": "Cover of $5,000,000."})
+    assert library.search("1000 ~~ 9000000").documents[0].fields[0].terms == ["1000 ~~ 9000000"]
+
+
 def test_a_rare_word_beside_a_common_one_is_found_late_in_a_long_document(library):
     library.index({"a.txt": f"The fee is due. {FILLER}" * 2000 + "The zebra fee is waived."})
     assert library.quotes("fee zebra")[0] == "The zebra fee is waived."

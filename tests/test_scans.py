@@ -23,7 +23,7 @@ def test_a_scan_is_read_once_after_all_typed_text_and_its_quotes_are_marked(tmp_
         typed, scanned = faults("extract")[:3], faults("extract")[3:]
         assert (sorted(typed), scanned) == (["a photo.png", "b.pdf", "z.txt"], ["b.pdf", "a photo.png"])
         assert library.found("guarantor") == ["b.pdf", "c.pdf"] and library.found("deposit") == ["a photo.png"]
-        assert [f.location for f in library.fragments("landlord OR guarantor", path="c.pdf")] == ["p. 1", "p. 2, OCR"]
+        assert {f.location for f in library.fragments("landlord OR guarantor", path="c.pdf")} == {"p. 1", "p. 2, OCR"}
         (library.documents / "b.pdf").rename(library.documents / "moved.pdf")
         library.update()
         assert library.found("guarantor") == ["c.pdf", "moved.pdf"] and len(faults("extract")) == 5

@@ -48,6 +48,8 @@ class Run(NamedTuple):
     checks: tuple[Check, ...] = ()
     # The last token need only start so.
     prefix: bool = False
+    # Its tokens only start a number or a date, and would mislead as the words that matched.
+    is_value: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,7 @@ def number_runs(wanted: NumberRange, vocabulary: Vocabulary) -> tuple[Run, ...]:
         and len(token) <= _LONGEST_NUMBER
         and may_begin_number(token, wanted.low, wanted.high)
     ]
-    return (Run((within_limit(firsts, show(wanted)),), (Check(check, _REACH),)),)
+    return (Run((within_limit(firsts, show(wanted)),), (Check(check, _REACH),), is_value=True),)
 
 
 def date_runs(wanted: DateRange) -> tuple[Run, ...]:
@@ -51,7 +51,7 @@ def date_runs(wanted: DateRange) -> tuple[Run, ...]:
     short_years = tuple(year for year in map("{:02}".format, range(100)) if full_year(year) in years)
     # Two digits alone are too common to look at each time: ask for a day and a month before them.
     checks = (Check(check, _REACH),)
-    return Run((long_years,), checks), Run((*[_days_and_months(wanted)] * 2, short_years), checks)
+    return Run((long_years,), checks, is_value=True), Run((*[_days_and_months(wanted)] * 2, short_years), checks)
 
 
 def _days_and_months(wanted: DateRange) -> tuple[str, ...]:

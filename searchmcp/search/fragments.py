@@ -67,7 +67,7 @@ class Quoter:
 
     def _score(self, stretch: Stretch) -> float:
         score = self._worth.of_sentence(*_positions(stretch))
-        return score * MARGIN_FACTOR if stretch.is_in_margin() else score
+        return score * MARGIN_FACTOR if stretch.is_in_margin else score
 
     def _quote(self, whole: Stretch) -> Fragment | None:
         base = whole.field << FIELD_BITS

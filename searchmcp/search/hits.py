@@ -25,7 +25,8 @@ Hits = dict[int, list[Hit]]
 def phrases_of(words: Words, run: Run) -> tuple[list[str], list[match.Expression]]:
     """What to ask FTS5 for a run, and the name of each. One word's alternatives are asked for in turn."""
     if len(run.slots) == 1 and not run.prefix:
-        return list(run.slots[0]), [match.phrase([[token]], words.field) for token in run.slots[0]]
+        names = [words.label] * len(run.slots[0]) if run.is_value else list(run.slots[0])
+        return names, [match.phrase([[token]], words.field) for token in run.slots[0]]
     return [words.label], [match.phrase(run.slots, words.field, run.prefix)]
 
 

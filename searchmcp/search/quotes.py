@@ -9,7 +9,7 @@ from searchmcp.results import Fragment
 from searchmcp.search.hits import TOKEN_MASK, Hit
 from searchmcp.search.passages import Excerpt, FieldText
 from searchmcp.text.clauses import clause_at
-from searchmcp.text.sentences import line_around, sentence_around
+from searchmcp.text.sentences import is_heading, is_table_of_contents, line_around, sentence_around
 from searchmcp.text.tokens import Span
 
 # A heading is quoted with the sentence that it heads.
@@ -38,9 +38,8 @@ class Stretch(NamedTuple):
     first: int
     last: int
     match: Span
-
-    def is_in_margin(self) -> bool:
-        return self.field != CONTENT or self.excerpt.segment_at(self.match[0]).aside
+    # In a name, a property, a running header, a footnote or a table of contents.
+    is_in_margin: bool
 
 
 def stretch_around(text: FieldText, field: int, match: Span, context: tuple[int, int] | None) -> Stretch:
@@ -56,8 +55,11 @@ def stretch_around(text: FieldText, field: int, match: Span, context: tuple[int,
         if wider := _widened(text, excerpt, start, end):
             excerpt = wider
             start, end = _sentence(excerpt, match)
-    passage = excerpt.passage
-    return Stretch(field, excerpt, start, end, passage.tokens_before(start), passage.tokens_before(end) - 1, match)
+    passage, segment = excerpt.passage, excerpt.segment_at(match[0])
+    is_aside = field != CONTENT or segment.aside
+    is_in_margin = is_aside or (not (context or segment.is_rows) and is_table_of_contents(passage.text[start:end]))
+    tokens = passage.tokens_before(start), passage.tokens_before(end) - 1
+    return Stretch(field, excerpt, start, end, *tokens, match, is_in_margin)
 
 
 def _sentence(excerpt: Excerpt, match: Span) -> Span:
@@ -68,14 +70,9 @@ def _sentence(excerpt: Excerpt, match: Span) -> Span:
         start, end = line_around(text, start - low, end - low)
     else:
         start, end = sentence_around(text, start - low, end - low)
-        if end - start < _HEADING_CHARACTERS and _is_heading(text[start:end]) and end < len(text):
+        if end - start < _HEADING_CHARACTERS and is_heading(text[start:end]) and end < len(text):
             end = sentence_around(text, end, end + 1)[1]
     return low + start, low + end
-
-
-def _is_heading(sentence: str) -> bool:
-    words = [word for word in sentence.split() if word[0].isalpha()]
-    return 0 < len(words) <= 2 * sum(word[0].isupper() for word in words) - 1
 
 
 def _bounds(excerpt: Excerpt, match: Span) -> Span:
@@ -160,7 +157,7 @@ def _location(stretch: Stretch) -> str:
     segment = excerpt.segment_at(stretch.match[0])
     start, end = excerpt.passage.span(*stretch.match)
     clause = ""
-    if not (stretch.is_in_margin() or segment.is_rows or "§" in segment.place):
+    if not (stretch.is_in_margin or segment.is_rows or "§" in segment.place):
         clause = clause_at(excerpt.passage.text, start, end)
     return cite(segment, start - (segment.offset - excerpt.segments[0].offset), clause)
 

@@ -20,11 +20,13 @@ _END = re.compile(
     re.VERBOSE,
 )
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:Inc|Ltd|Co|Corp|Nos?|Nr|Mrs?|Ms|Dr|Prof|St|Jr|Sr|Sec|Art|Abs|Fig|Vol|para|pp|vs|cf|ca|bzw"
+    r"(?:\b(?:Inc|Ltd|Co|Corp|[Nn]os?|Nr|Mrs?|Ms|Dr|Prof|Ste?|Jr|Sr|Sec|Art|Abs|Fig|Vol|para|pp|vs|cf|ca|bzw"
     r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)|(?<![^\s.(])[^\W\d]|(?:^|\n)[ \t]*\d+(?:\.\d+)*)$"
 )
 # "Exhibit A." ends a sentence though "John A." does not.
 _LETTERED = re.compile(r"(?:Exhibit|Schedule|Annex|Appendix|Attachment)\s[A-Z]$")
+_LONE_NUMBER = re.compile(r"\d[\d.]*(?!\S)")
+_WORDS_PER_ENTRY = 8
 
 
 def sentence_around(text: str, start: int, end: int) -> Span:
@@ -50,6 +52,18 @@ def _ends_sentence(text: str, found: re.Match[str]) -> bool:
         return True
     is_number = text[stop - 1].isdigit()
     return bool(_LETTERED.search(text, low, stop)) or (found["stop"].count("\n") > 1 and not is_number)
+
+
+def is_heading(sentence: str) -> bool:
+    """Most of its words have capitals."""
+    words = [word for word in sentence.split() if word[0].isalpha()]
+    return len(words) < 2 * sum(word[0].isupper() for word in words)
+
+
+def is_table_of_contents(sentence: str) -> bool:
+    """Headings, with a clause or page number every few words."""
+    numbers = len(_LONE_NUMBER.findall(sentence))
+    return numbers > 1 and numbers * _WORDS_PER_ENTRY > len(sentence.split()) and is_heading(sentence)
 
 
 def line_around(text: str, start: int, end: int) -> Span:
