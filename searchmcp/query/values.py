@@ -1,6 +1,8 @@
 """Ranges of numbers and dates: the tokens that could start one, and the check that reads it."""
 
+import re
 from datetime import date, datetime, time, timedelta
+from string import digits
 
 from searchmcp.errors import QueryError
 from searchmcp.query.expand import within_limit
@@ -8,10 +10,11 @@ from searchmcp.query.lexer import parse_date
 from searchmcp.query.plan import Check, Dated, Run, Vocabulary
 from searchmcp.query.tree import DateRange, Node, NumberRange, plain_word, show
 from searchmcp.text.dates import BUDDHIST_ERA, date_with_year_at, full_year, months
-from searchmcp.text.numbers import may_begin_number, number_at
+from searchmcp.text.numbers import may_begin_number, numbers_at
 from searchmcp.text.tokens import Passage, Span, count_folded
 
 _LONGEST_NUMBER = 30
+_BEFORE_EXPONENT = re.compile("[0-9]+e[0-9]{0,3}")
 # Tokens of a number or a date that may lie in the next segment or the one before.
 _REACH = 8
 
@@ -19,21 +22,18 @@ _REACH = 8
 def number_runs(wanted: NumberRange, vocabulary: Vocabulary) -> tuple[Run, ...]:
     def check(passage: Passage, first: int, last: int) -> Span | None:
         start, end = passage.folded_span(first, first)
-        number = number_at(passage.folded, start)
-        if number is None or not wanted.low <= number.value <= wanted.high:
-            return None
-        return first, first + count_folded(passage.folded[end : number.end])
+        for number in numbers_at(passage.folded, start):
+            if wanted.low <= number.value <= wanted.high:
+                return first, first + count_folded(passage.folded[end : number.end])
+        return None
 
-    firsts = [
-        token
-        for digit in "0123456789"
-        for token in vocabulary.starting_with(digit)
-        if token.isascii()
-        and token.isdigit()
-        and len(token) <= _LONGEST_NUMBER
-        and may_begin_number(token, wanted.low, wanted.high)
-    ]
-    return (Run((within_limit(firsts, show(wanted)),), (Check(check, _REACH),), is_value=True),)
+    tokens = [token for digit in digits for token in vocabulary.starting_with(digit) if len(token) <= _LONGEST_NUMBER]
+    firsts = [t for t in tokens if t.isascii() and t.isdigit() and may_begin_number(t, wanted.low, wanted.high)]
+    # 1.25E+3 has the tokens 1, 25e and 3.
+    scaled = within_limit(list(filter(_BEFORE_EXPONENT.fullmatch, tokens)), show(wanted))
+    firsts += [token for token in scaled if token[1] == "e"]
+    checks = (Check(check, _REACH),)
+    return Run((within_limit(firsts, show(wanted)),), checks, is_value=True), Run((tuple(digits), scaled), checks)
 
 
 def date_runs(wanted: DateRange) -> tuple[Run, ...]:

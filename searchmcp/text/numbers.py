@@ -11,7 +11,10 @@ _SPELLINGS = (
     (re.compile(r"\d+,\d\d?|0,\d+|[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?"), ","),
 )
 _NOT_DIGITS = {".": str.maketrans("", "", ",'"), ",": str.maketrans(",", ".", ".")}
-_MINUS = re.compile(r"(?:^|[\s(=:,;])-[$|]?$")
+_MINUS = re.compile(r"(?:^|[\s(=:,;])-[$|]?\Z")
+_EXPONENT = re.compile(r"e[+-]?\d{1,3}(?![0-9a-z])")
+# As in France, Russia and the Nordic countries.
+_SPACED = re.compile(r"(?<!\d[.,'])([1-9]\d{0,2}(?: \d{3})+)(?:[.,](\d+))?(?![0-9a-z])")
 _LONGEST_RUN = 400
 
 
@@ -27,8 +30,16 @@ def parse_number(written: str) -> float | None:
     return None
 
 
-def number_at(folded: str, start: int) -> Number | None:
-    """The number that begins at `start`, if one does: the 250 in 1,250.00 begins none."""
+def numbers_at(folded: str, start: int) -> list[Number]:
+    """The ways to read a number that begins at `start`. The 250 in 1,250.00 begins none, and 1 250 has two."""
+    found = [number] if (number := _unspaced_at(folded, start)) else []
+    if spaced := _SPACED.match(folded, start):
+        found.insert(0, Number(float(f"{spaced[1].replace(' ', '')}.{spaced[2] or 0}"), spaced.end()))
+    is_negative = _MINUS.search(folded, max(0, start - 3), start)
+    return [Number(-value, end) for value, end in found] if is_negative else found
+
+
+def _unspaced_at(folded: str, start: int) -> Number | None:
     before = folded[max(0, start - _LONGEST_RUN) : start]
     run = _RUN.match(folded, start)
     if before[-1:] in (".", ",", "'") and before[-2:-1].isdigit():
@@ -38,8 +49,8 @@ def number_at(folded: str, start: int) -> Number | None:
         return None
     for offset, value, end in _numbers_in(run):
         if offset == start:
-            negative = before[-1:] in ("-", "$", "|") and _MINUS.search(before, max(0, len(before) - 3))
-            return Number(-value if negative else value, end)
+            exponent = _EXPONENT.match(folded, end) if value < 10 else None
+            return Number(float(f"{value:.15f}{exponent[0]}"), exponent.end()) if exponent else Number(value, end)
     return None
 
 

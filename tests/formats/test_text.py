@@ -82,3 +82,7 @@ def test_any_separator_reads_alike(separator):
 def test_json_escapes_are_undone():
     data = json.dumps({"note": "Gebühr\nfällig 😀", "path": "C:\\new"}).encode()
     assert flow(part("a.json", data)) == '{"note": "Gebühr fällig 😀", "path": "C:\\new"}'
+
+
+def test_colour_codes_in_a_log_are_no_part_of_its_words():
+    assert flow(part("a.log", b"job \x1b[1;31mfailed\x1b[0m twice")) == "job failed twice"

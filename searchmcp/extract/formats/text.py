@@ -1,6 +1,7 @@
 """Plain text: notes, logs and source code, cited by line."""
 
 import codecs
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -11,6 +12,8 @@ from searchmcp.extract.source import Source
 from searchmcp.model import Block
 
 _CHUNK = 1 << 20
+# In a log, these would become part of the word that they colour.
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 
 
 def read(source: Source) -> Iterator[Block]:
@@ -22,6 +25,8 @@ def read(source: Source) -> Iterator[Block]:
             if not previous and is_binary(text):
                 raise UnsupportedError("binary data, not text")
             text = text.replace("\0", " ")
+        if "\x1b" in text:
+            text = _COLOUR_CODE.sub("", text)
         line += previous.count("\n")
         previous = text
         yield Block(text, "", None, line)
