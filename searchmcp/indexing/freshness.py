@@ -48,6 +48,11 @@ class _Check:
     caught_up: threading.Event | None = None
     worth_waiting: bool = False
 
+    def count_behind(self, snapshot: Snapshot) -> int:
+        """What the index has caught up with is not looked up again after each commit of a long job."""
+        self.behind = state.still_behind(snapshot.database, self.behind)
+        return len(self.behind)
+
 
 class Refresher:
     def __init__(self, readers: Readers, keeper: Keeper, settings: Settings) -> None:
@@ -103,7 +108,7 @@ class Refresher:
         age = None if not checked_at else max(0.0, time.time() - checked_at)
         if check is None or (check.caught_up and check.caught_up.is_set()) or not (check.behind or check.offline):
             return Freshness(age)
-        pending = snapshot.fact(("behind", check.started), lambda: state.count_behind(snapshot.database, check.behind))
+        pending = snapshot.fact(("behind", check.started), partial(check.count_behind, snapshot))
         error = self._keeper.job and self._keeper.job.error
         problem = (
             _STRANGE_FOLDER

@@ -50,12 +50,11 @@ def has_pending(database: Database) -> bool:
     return database.row("SELECT 1 FROM files WHERE unsettled AND status = 'pending' LIMIT 1") is not None
 
 
-def count_behind(database: Database, stamps: Mapping[str, int | None]) -> int:
-    """Of files seen with those stamps (None: seen gone), how many the index neither has nor counts."""
-    behind = 0
-    for path, stamp in stamps.items():
-        row = database.row("SELECT stamp, status FROM files WHERE path = ?", path)
-        behind += stamp is not None if row is None else row[0] != stamp and row[1] != "pending"
+def still_behind(database: Database, stamps: Mapping[str, int | None]) -> dict[str, int | None]:
+    """Of files seen with those stamps (None: seen gone), those that the index neither has nor counts."""
+    sql = """SELECT json_group_object(key, value) FROM json_each(?) LEFT JOIN files f ON f.path = key
+             WHERE iif(f.id IS NULL, value NOT NULL, stamp IS NOT value AND status <> 'pending')"""
+    behind: dict[str, int | None] = json.loads(database.value(sql, json.dumps(stamps)))
     return behind
 
 

@@ -7,7 +7,7 @@ from statistics import median, quantiles
 import psutil
 
 from kit.client import Client
-from kit.stress.folder import QUERIES, ChangingFolder
+from kit.stress.folder import ChangingFolder
 
 _FILES = 100_000
 
@@ -19,18 +19,24 @@ def _documents(work):
 
 
 def searches(work):
+    """Of every ten searches, one is for a word that all the files have."""
     rng, seconds = random.Random(4), []
     with Client.serving(_documents(work), work / "searched") as client:
         client.text("add_to_index", waitSeconds=0)
         while client.json("get_index_info")["status"] == "Indexing":
-            for query in (f"w{rng.randrange(5000)}", f"w{rng.randrange(5000)} w{rng.randrange(500)}", QUERIES[0]):
+            words = [f"w{rng.randrange(5000)}" for _ in range(5)]
+            for query in ("w1", *words, *(f"{word} w{rng.randrange(500)}" for word in words[1:])):
                 started = time.perf_counter()
                 client.search(query)
                 seconds.append(time.perf_counter() - started)
                 time.sleep(0.02)
-    slow = quantiles(seconds, n=20)[-1]
-    assert slow <= 0.25, f"95% within {slow:.3f} s"
-    return f"{len(seconds)} searches: median {median(seconds) * 1000:.0f} ms, 95% within {slow * 1000:.0f} ms"
+    assert quantiles(seconds, n=20)[-1] <= 0.25, _spread(seconds)
+    return f"{_spread(seconds)}; for the word in all files, {_spread(seconds[::10])}"
+
+
+def _spread(seconds):
+    slow = quantiles(seconds, n=20, method="inclusive")[-1]
+    return f"{len(seconds)} searches, median {median(seconds) * 1000:.0f} ms, 95% within {slow * 1000:.0f} ms"
 
 
 def endings(work):
