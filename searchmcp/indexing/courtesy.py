@@ -1,4 +1,4 @@
-"""Lets a scan that runs behind the replies stand back for them.
+"""Lets a scan or a job that runs behind the replies stand back for them.
 
 Both need the interpreter's lock many thousand times a second, and a search beside a scan takes three
 times as long.
@@ -11,7 +11,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# About two milliseconds of work. So under calls that never stop, a scan still gets 5% of the time.
+# Under calls that never stop, a scan still gets 5% of the time, and a job far more.
 _ITEMS_AT_ONCE, _LONGEST_WAIT = 500, 0.04
 # A client's next call often follows at once.
 _QUIET_SECONDS = 0.005

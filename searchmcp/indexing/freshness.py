@@ -13,7 +13,6 @@ from functools import partial
 
 from searchmcp.errors import SearchMcpError
 from searchmcp.indexing import recipes
-from searchmcp.indexing.courtesy import Courtesy
 from searchmcp.indexing.diff import Changes, Pace, compare
 from searchmcp.indexing.keeper import Keeper
 from searchmcp.indexing.scan import Scan
@@ -64,7 +63,7 @@ class Refresher:
         self._completed: _Check | None = None
         self._retried = float("-inf")
         self._is_small: bool | None = None
-        self._courtesy = Courtesy()
+        self._courtesy = keeper.courtesy
 
     @contextmanager
     def replying(self) -> Iterator[None]:

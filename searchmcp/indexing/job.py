@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 from contextlib import closing
 
+from searchmcp.indexing.courtesy import Courtesy
 from searchmcp.indexing.sync import Round, Stopped, erase_removed
 from searchmcp.settings import Settings
 from searchmcp.store import upkeep
@@ -17,9 +18,10 @@ _LOCK_POLL_SECONDS = 0.05
 
 
 class Job:
-    def __init__(self, index_file: str, settings: Settings) -> None:
+    def __init__(self, index_file: str, settings: Settings, courtesy: Courtesy) -> None:
         self._index_file = index_file
         self._settings = settings
+        self._courtesy = courtesy
         self._lock = threading.Lock()
         self._requests: list[tuple[str, threading.Event]] = []
         self._accepting = True
@@ -91,7 +93,7 @@ class Job:
     def _round(self, requests: list[tuple[str, threading.Event]], is_last_try: bool) -> bool:
         with closing(Transactions(self._index_file, self._stop)) as transactions:
             erase_removed(transactions)
-            work = Round(transactions, self._settings, self._settings.folders(), self._stop, self.tally)
+            work = Round(transactions, self._settings, self._stop, self.tally, self._courtesy)
             under = {path for path, _ in requests}
             if not work.read_typed_text(under, is_last_try=is_last_try) and not is_last_try:
                 return False

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from searchmcp.errors import BusyError
+from searchmcp.indexing.courtesy import Courtesy
 from searchmcp.settings import Settings
 from searchmcp.store import state
 from searchmcp.store.connection import BUSY_SECONDS, translating_errors
@@ -25,6 +26,7 @@ class Keeper:
         self._index_file = index_file
         self._settings = settings
         self._lock = threading.Lock()
+        self.courtesy = Courtesy()
         self.job: Job | None = None
         self._asked = threading.Event()
 
@@ -35,7 +37,7 @@ class Keeper:
         with self._lock:
             done = self.job.request(under) if self.job else None
             if self.job is None or done is None:
-                self.job = Job(self._index_file, self._settings)
+                self.job = Job(self._index_file, self._settings, self.courtesy)
                 done = self.job.request(under)
             assert done
             self._asked = done

@@ -12,6 +12,7 @@ from contextlib import closing
 
 from searchmcp.extract.table import ocr_priority
 from searchmcp.indexing import recipes
+from searchmcp.indexing.courtesy import Courtesy
 from searchmcp.indexing.diff import Changes, compare
 from searchmcp.indexing.intake import Intake
 from searchmcp.indexing.messages import Briefing, Task
@@ -19,7 +20,7 @@ from searchmcp.indexing.pool import Pool, cost
 from searchmcp.indexing.scan import Scan, Seen
 from searchmcp.model import Progress
 from searchmcp.paths import is_under
-from searchmcp.settings import Folders, Settings
+from searchmcp.settings import Settings
 from searchmcp.store import state, upkeep
 from searchmcp.store.transactions import Transactions
 from searchmcp.store.writer import Writer
@@ -52,14 +53,15 @@ class Round:
         self,
         transactions: Transactions,
         settings: Settings,
-        folders: Folders,
         stop: threading.Event,
         tally: Counter[str],
+        courtesy: Courtesy,
     ) -> None:
         self._transactions = transactions
         self._database = transactions.database
         self._settings = settings
-        self._folders = folders
+        self._folders = settings.folders()
+        self._courtesy = courtesy
         self._stop = stop
         self._writer = Writer(transactions, tally)
 
@@ -137,7 +139,7 @@ class Round:
         with closing(Pool(briefing, tasks, workers, self._settings.stall_seconds)) as pool:
             while (deliveries := pool.take(_COMMIT_SECONDS)) is not None:
                 self._writer.expect([attempt[0] for attempt, _ in deliveries])
-                for attempt, report in deliveries:
+                for attempt, report in self._courtesy.between_calls(deliveries):
                     intake.accept(attempt, report)
                     if report.outcome:
                         meter.count(report.outcome.file.size)

@@ -5,6 +5,7 @@ backup, and it works on read-only and network mounts.
 """
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -23,6 +24,7 @@ from searchmcp.errors import (
 
 APPLICATION_ID = int.from_bytes(b"SMCP")
 BUSY_SECONDS = 60
+_POLL_SECONDS = 0.004
 _REBUILD = "Restore a backup, or rebuild it: create_index with recreate=true, then add_to_index."
 
 Row = tuple[Any, ...]
@@ -37,7 +39,7 @@ class Database:
         # SQLite falls back to reading where it is refused.
         flags = apsw.SQLITE_OPEN_READWRITE | (apsw.SQLITE_OPEN_CREATE if create else 0)
         self.connection = apsw.Connection(path, flags=flags)
-        self.connection.set_busy_timeout(BUSY_SECONDS * 1000)
+        self.connection.set_busy_handler(_wait_for_lock)
 
     def rows(self, sql: str, *values: Any) -> Iterator[Row]:
         return self.connection.execute(sql, values)
@@ -80,6 +82,12 @@ class Database:
 
     def close(self) -> None:
         self.connection.close(force=True)
+
+
+def _wait_for_lock(tries: int) -> bool:
+    """SQLite's own waits grow to 100 ms each, which a search would sleep on past the end of a commit."""
+    time.sleep(_POLL_SECONDS)
+    return tries * _POLL_SECONDS < BUSY_SECONDS
 
 
 def newer_format(path: str, version: int) -> NewerFormatError:
