@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
+from functools import cache
 from typing import Any, NamedTuple
 
 from searchmcp.errors import ArgumentError
@@ -35,6 +36,7 @@ class Argument(NamedTuple):
     choices: tuple[str, ...]
 
 
+@cache
 def arguments_of(request: type[Request] | None) -> tuple[Argument, ...]:
     found = [
         Argument(
