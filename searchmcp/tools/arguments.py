@@ -4,7 +4,6 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import MISSING, fields
-from functools import cache
 from typing import Any, NamedTuple
 
 from searchmcp.errors import ArgumentError
@@ -36,7 +35,6 @@ class Argument(NamedTuple):
     choices: tuple[str, ...]
 
 
-@cache
 def arguments_of(request: type[Request] | None) -> tuple[Argument, ...]:
     found = [
         Argument(
