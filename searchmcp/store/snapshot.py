@@ -127,7 +127,8 @@ class Readers:
 
 def _connect(path: str) -> Database:
     database = open_current(path)
-    database.run("PRAGMA cache_size = -32768; PRAGMA temp_store = MEMORY")
+    # The system caches the file too, and filling fresh memory costs more than reading a page again.
+    database.run("PRAGMA cache_size = -4096; PRAGMA temp_store = MEMORY")
     accept_query_tokens(database.connection)
     # `attrgetter` makes no Python frame, which matters when it runs for 100,000 rows.
     functions: dict[str, Any] = {"occurrences": attrgetter("inst_count"), "positions": _positions}
