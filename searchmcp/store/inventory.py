@@ -120,7 +120,9 @@ def listing(
     if Status.INDEXED not in statuses:
         where += """ AND file_id IN (SELECT id FROM files WHERE unsettled
                                      UNION ALL SELECT file_id FROM documents WHERE status <> 'indexed')"""
-    count = snapshot.database.value(f"SELECT count(*) FROM document_list WHERE {where}", *values)
+    # Each page of a long list would else count it all again.
+    counting = f"SELECT count(*) FROM document_list WHERE {where}"
+    count = snapshot.fact(("listed", wanted, tuple(statuses)), lambda: snapshot.database.value(counting, *values))
     sql = f"{_LISTED} WHERE {where} ORDER BY {_ORDERS['path']} LIMIT ? OFFSET ?"
     return count, [Listed(*row) for row in snapshot.database.rows(sql, *values, limit, offset)]
 
