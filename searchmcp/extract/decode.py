@@ -1,7 +1,6 @@
 """Bytes to text, in whatever encoding they were saved."""
 
 import codecs
-from contextlib import suppress
 
 # What people's programs write. The rest (EBCDIC, rare DOS and Mac pages) only win by mistake.
 _COMMON = (
@@ -35,16 +34,21 @@ def decode(data: bytes, declared: str | None = None) -> str:
 def encoding_of(data: bytes, declared: str | None = None) -> str:
     """UTF-8 if the bytes are that, else the declared codec if they fit it, else chardet's choice."""
     # Nearly every file ends here, in a hundredth of chardet's time. UTF-16 has NULs, and ISO-2022 escapes.
-    if 0 not in data and 27 not in data and declared != "utf-7":
-        with suppress(UnicodeDecodeError):
-            data.isascii() or data.decode()
-            return "utf-8"
+    if 0 not in data and 27 not in data and declared != "utf-7" and (data.isascii() or _is_utf8(data)):
+        return "utf-8"
     if declared and 0 not in data and (fitting := _fitting(data, declared)):
         return fitting
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False, include_encodings=_COMMON.split())
     return found["encoding"] or "utf-8"
+
+
+def _is_utf8(data: bytes) -> bool:
+    """But for a stray byte, for which chardet would name a code page and lose every word beyond ASCII."""
+    text = data.decode(errors="ignore")
+    valid = len(text.encode())
+    return 8 * (len(data) - valid) <= valid - len(text)
 
 
 def _fitting(data: bytes, declared: str) -> str | None:

@@ -1,6 +1,8 @@
 import io
+from importlib.util import find_spec
 
 import djvu_rs
+import pytest
 from PIL import Image
 
 from searchmcp.extract.formats import djvu
@@ -10,6 +12,7 @@ from tests.data import sample
 from tests.formats.reading import only_part, text_of
 from tests.formats.test_archives import zipped
 
+needs_chm = pytest.mark.skipif(not find_spec("pylibmspack"), reason="pylibmspack has no wheel for this Python")
 PACKAGE = """<package xmlns="http://www.idpf.org/2007/opf" xmlns:dc="http://purl.org/dc/elements/1.1/">
 <metadata><dc:title>Tales</dc:title><dc:creator>Ann Lee</dc:creator></metadata>
 <manifest><item id="a" href="A.xhtml"/><item id="z" href="text/z%20z.xml"/></manifest>
@@ -60,6 +63,7 @@ def test_an_epub_of_pictures_counts_as_scans():
     assert only_part("a.epub", zipped(BOOK | pages)).pages_without_text == 2
 
 
+@needs_chm
 def test_chm_topics_are_cited_by_title():
     part = only_part("help.chm", sample("formats/files/chm/DotZLib.chm").read_bytes())
     assert part.status == Status.INDEXED
@@ -68,6 +72,7 @@ def test_chm_topics_are_cited_by_title():
     )
 
 
+@needs_chm
 def test_a_truncated_chm_keeps_its_first_topics():
     part = only_part("help.chm", sample("formats/files/chm/DotZLib.chm").read_bytes()[:40_000])
     assert part.status == Status.PARTLY_READ
@@ -86,6 +91,9 @@ def test_djvu_pages_without_a_text_layer_are_scans():
     assert title == ("title", "Cable")
 
 
-def test_damaged_books_say_so():
-    for name, data in (("a.djvu", b"AT&TFORM\0\0"), ("a.chm", b"ITSF\x03\0\0\0"), ("a.epub", b"PK\x03\x04")):
-        assert only_part(name, data).reason.startswith("damaged")
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [("a.djvu", b"AT&TFORM\0\0"), pytest.param("a.chm", b"ITSF\x03\0\0\0", marks=needs_chm), ("a.epub", b"PK\x03\x04")],
+)
+def test_damaged_books_say_so(name, data):
+    assert only_part(name, data).reason.startswith("damaged")

@@ -2,6 +2,7 @@
 
 import re
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,8 @@ def test_the_limits_are_stated(stated):
     assert stated in section("Limits")
 
 
-@pytest.mark.parametrize("name", [reader.name for reader in table.READERS])
-def test_each_row_has_its_module(name):
-    assert callable(import_module(f"searchmcp.extract.formats.{name}").read)
+@pytest.mark.parametrize("reader", table.READERS, ids=lambda reader: reader.name)
+def test_each_row_has_its_module(reader):
+    if not all(map(find_spec, reader.libraries.split())):
+        pytest.skip("one of its libraries has no wheel for this system")
+    assert callable(import_module(f"searchmcp.extract.formats.{reader.name}").read)

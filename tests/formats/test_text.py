@@ -86,3 +86,7 @@ def test_json_escapes_are_undone():
 
 def test_colour_codes_in_a_log_are_no_part_of_its_words():
     assert flow(part("a.log", b"job \x1b[1;31mfailed\x1b[0m twice")) == "job failed twice"
+
+
+def test_a_stray_byte_costs_utf8_text_only_its_own_word():
+    assert decode(RUSSIAN.encode() + b"caf\xe9 " + FRENCH.encode()) == f"{RUSSIAN}caf\ufffd {FRENCH}"
