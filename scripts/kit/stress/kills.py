@@ -22,7 +22,10 @@ def kills(work, rounds=200, files=1200):
         with Client.serving(folder.path, indexes, SEARCHMCP_AUTO_REFRESH=0) as client:
             _kill_at_work(client, rng, span)
         seen["inside a transaction"] += (indexes / "default.sqlite-journal").exists()
-        seen["with work left to do"] += _check_copy(folder.path, indexes, work / "copy")
+        was_at_work = _check_copy(folder.path, indexes, work / "copy")
+        seen["with work left to do"] += was_at_work
+        # Follows the machine's speed, so that about two kills in three come while work is left.
+        span *= 1.05 if was_at_work else 0.9
     return f"{rounds} kills, " + ", ".join(f"{count} {when}" for when, count in seen.items())
 
 
