@@ -12,8 +12,8 @@ import pytest
 from kit.client import ToolError
 
 from searchmcp import open_index
-from searchmcp.errors import NotWritableError, QueryError
-from searchmcp.indexing import freshness, job, scan, stamps
+from searchmcp.errors import NotWritableError, QueryError, StorageError
+from searchmcp.indexing import freshness, job, scan, stamps, sync
 from searchmcp.requests import InfoRequest
 from searchmcp.store.snapshot import Readers
 from tests.library import Library, eventually
@@ -154,6 +154,18 @@ def test_an_index_that_cannot_be_written_counts_what_it_is_behind(watched, monke
     watched.write({"a.txt": "60 days", "c.txt": "new"})
     result = watched.search("30")
     assert (result.documents_found, result.coverage["pending"]) == (1, 2) and "not writable" in result.hint
+
+
+def test_every_search_names_the_failure_that_left_files_pending(watched, monkeypatch):
+    def fail(*arguments):
+        raise StorageError("the disk is full.")
+
+    watched.index({"a.txt": "30 days"})
+    monkeypatch.setattr(freshness, "_FRESH_SECONDS", 600)
+    monkeypatch.setattr(sync, "Pool", fail)
+    watched.write({"a.txt": "60 days"})
+    eventually(lambda: "the disk is full" in watched.search("30").hint)
+    assert "the disk is full" in watched.search("30").hint
 
 
 def test_a_search_never_swaps_the_index_for_another_folder(watched, tmp_path):

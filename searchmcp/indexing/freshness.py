@@ -41,6 +41,8 @@ class _Check:
     scanned: threading.Event = field(default_factory=threading.Event)
     # What differed: each path's stamp, or None where the file is gone.
     behind: dict[str, int | None] = field(default_factory=dict)
+    # Those of them that the index did not have or count when last asked.
+    uncounted: dict[str, int | None] | None = None
     offline: int = 0
     is_of_strange_folder: bool = False
     # Set when a job has made good the differences.
@@ -49,8 +51,9 @@ class _Check:
 
     def count_behind(self, snapshot: Snapshot) -> int:
         """What the index has caught up with is not looked up again after each commit of a long job."""
-        self.behind = state.still_behind(snapshot.database, self.behind)
-        return len(self.behind)
+        asked = self.behind if self.uncounted is None else self.uncounted
+        self.uncounted = state.still_behind(snapshot.database, asked)
+        return len(self.uncounted)
 
 
 class Refresher:
