@@ -1,21 +1,7 @@
 """Lasting local full-text search over a person's documents. These names are the Python API."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
-
-from searchmcp.errors import SearchMcpError
-from searchmcp.requests import (
-    AddRequest,
-    CreateRequest,
-    DeleteRequest,
-    FragmentsRequest,
-    InfoRequest,
-    ListRequest,
-    ReadRequest,
-    RemoveRequest,
-    SearchRequest,
-    UpdateRequest,
-)
-from searchmcp.settings import Settings
 
 __version__ = "0.1.0"
 __all__ = [
@@ -33,15 +19,28 @@ __all__ = [
     "Settings",
     "UpdateRequest",
 ]
+_OUTSIDE_REQUESTS = {"SearchMcpError": "errors", "Service": "service", "Settings": "settings"}
 
 if TYPE_CHECKING:
+    from searchmcp.errors import SearchMcpError
+    from searchmcp.requests import (
+        AddRequest,
+        CreateRequest,
+        DeleteRequest,
+        FragmentsRequest,
+        InfoRequest,
+        ListRequest,
+        ReadRequest,
+        RemoveRequest,
+        SearchRequest,
+        UpdateRequest,
+    )
     from searchmcp.service import Service
+    from searchmcp.settings import Settings
 else:
 
     def __getattr__(name: str) -> type:
-        # Workers import this package too, and have no use for the service and all below it.
-        if name != "Service":
+        # Each worker imports this package too, and has no use for the API.
+        if name not in __all__:
             raise AttributeError(f"module 'searchmcp' has no attribute '{name}'")
-        from searchmcp.service import Service
-
-        return Service
+        return getattr(import_module(f"searchmcp.{_OUTSIDE_REQUESTS.get(name, 'requests')}"), name)

@@ -85,7 +85,7 @@ def _describe(
     for document in page:
         leaves = [Weighted(leaf, weights[leaf], found[document]) for leaf, found in hits.items() if document in found]
         fields = _by_field(leaves)
-        quotes = Quoter(snapshot, document, leaves, shown.style).fragments()
+        quotes = Quoter(snapshot, document, leaves, shown.style).fragments() if shown.fragments else ()
         yield FoundDocument(
             file_path=listed[document].path,
             inner_path=listed[document].inner_path,
