@@ -4,12 +4,13 @@ from collections import Counter
 
 import pytest
 from kit import quality
+from kit.services import indexed
 
 from tests.data import sample
 
 
 def test_phrases_dates_and_clauses_in_real_contracts():
-    with quality.indexed(sample("contracts/pdf")) as service:
+    with indexed(sample("contracts/pdf")) as service:
         assert quality.share(quality.phrases_found(service, every=10)) >= 0.997
         assert quality.share(quality.dates_found(service)) >= 0.92
         by_type = quality.clauses_quoted(service, quality.KEYWORDS)

@@ -32,7 +32,7 @@ def test_a_scan_is_read_once_after_all_typed_text_and_its_quotes_are_marked(tmp_
 @pytest.mark.parametrize(
     ("without", "advice"), [({"PATH": ""}, "tesseract"), ({"SEARCHMCP_OCR_LANGUAGES": "off"}, "OCR is off")]
 )
-def test_scans_are_counted_until_ocr_can_read_them(library, without, advice, monkeypatch):
+def test_scans_are_counted_until_ocr_can_read_them(library, without, advice):
     library.write({"lease.pdf": half_scanned()})
     with Client.serving(library.documents, library.indexes, **without) as client:
         reply = client.text("add_to_index")

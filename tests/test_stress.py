@@ -16,4 +16,4 @@ def test_damaged_contracts_never_harm_the_server(tmp_path):
 
 
 def test_damaged_samples_never_harm_the_server(tmp_path):
-    assert "damaged files" in mutations(tmp_path, sample("formats/files"), copies=1)
+    assert "damaged files; 0 hung" in mutations(tmp_path, sample("formats/files"), copies=1)

@@ -4,15 +4,13 @@ import csv
 import json
 import re
 from collections import Counter, defaultdict
-from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kit.samples import DATA
+from kit.services import indexed
 from searchmcp import requests
-from searchmcp.service import Service
-from searchmcp.settings import Settings
 
 # What a person might type for each of CUAD's clause types. The keywords are model-written.
 KEYWORDS = {
@@ -42,15 +40,6 @@ HELD_OUT_KEYWORDS = {
     "Third Party Beneficiary": "beneficiary OR third",
     "Uncapped Liability": "liability OR except OR negligence OR consequential",
 }
-
-
-@contextmanager
-def indexed(documents, ocr="off"):
-    with TemporaryDirectory() as indexes:
-        settings = Settings.resolve(documents, indexes, environment={})._replace(auto_refresh=False, ocr_languages=ocr)
-        with Service(settings) as service:
-            service.add_to_index(requests.AddRequest(wait_seconds=3600))
-            yield service
 
 
 def clauses():

@@ -4,9 +4,9 @@ import os
 import shutil
 import zipfile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from searchmcp import AddRequest, ListRequest, RemoveRequest, SearchRequest, Service, Settings
+from kit.services import indexed
+from searchmcp import ListRequest, RemoveRequest, SearchRequest
 
 QUERIES = ("w1", "w20 AND w300", '"w0 w1"', "w77*", "NOT w9", "w5 NEAR/3 w8", "filename: f1*")
 _WORDS = [f"w{rank}" for rank in range(5000)]
@@ -52,11 +52,6 @@ class ChangingFolder:
         return f"{self._rng.choice(self._texts)} u{self._rng.getrandbits(40)}"
 
 
-def service_on(documents, indexes):
-    settings = Settings.resolve(documents, indexes, environment={})
-    return Service(settings._replace(auto_refresh=False, ocr_languages="off"))
-
-
 def answers(service):
     found = (service.search(SearchRequest(query, max_results=25)) for query in QUERIES)
     listing = service.list_documents(ListRequest(max_results=1_000_000))
@@ -64,8 +59,7 @@ def answers(service):
 
 
 def fresh_answers(documents, removed=()):
-    with TemporaryDirectory() as indexes, service_on(documents, indexes) as service:
-        service.add_to_index(AddRequest(wait_seconds=3600))
+    with indexed(documents) as service:
         for path in removed:
             service.remove_from_index(RemoveRequest(path))
         return answers(service)

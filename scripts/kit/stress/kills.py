@@ -6,7 +6,8 @@ import time
 from collections import Counter
 
 from kit.client import Client
-from kit.stress.folder import FOLDERS, ChangingFolder, answers, fresh_answers, service_on
+from kit.services import service_on
+from kit.stress.folder import FOLDERS, ChangingFolder, answers, fresh_answers
 from searchmcp import InfoRequest, UpdateRequest
 
 

@@ -8,7 +8,8 @@ from contextlib import ExitStack
 import psutil
 
 from kit.client import Client
-from kit.stress.folder import FOLDERS, QUERIES, ChangingFolder, answers, fresh_answers, service_on
+from kit.services import service_on
+from kit.stress.folder import FOLDERS, QUERIES, ChangingFolder, answers, fresh_answers
 
 _STEADY_FILES = 20
 # The caches and the threads of a server reach their size within the first third.
