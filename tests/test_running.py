@@ -215,6 +215,8 @@ def test_a_second_server_reports_progress_waits_and_can_remove(library, serve, f
     library.write(SLOW_FILES)
     first, second = serve(), serve()
     first.text("add_to_index", waitSeconds=0)
+    # A search that comes before the first server has the lock waits for the whole of so small a job.
+    eventually(lambda: faults("extract"))
     eventually(lambda: second.search("fee")["documentsFound"])
     assert " of 60 file(s) done" in second.text("update_index", waitSeconds=0.1)
     second.text("remove_from_index", documentPath="slow9.txt")
