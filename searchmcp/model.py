@@ -19,6 +19,8 @@ class Status(StrEnum):
     UNSUPPORTED = "unsupported"
     PENDING = "pending"
     OFFLINE = "offline"
+    # It holds keys or passwords: findable by name, while its text is never stored.
+    WITHHELD = "withheld"
     # An archive or mailbox that was read whole: findable by name, while its members are what counts.
     CONTAINER = "container"
 
@@ -42,6 +44,8 @@ class Block(NamedTuple):
     # never parts a phrase.
     aside: bool = False
     ocr: bool = False
+    # For rows: the names of their columns, parted by tabs as the cells of each line of `text` are.
+    header: str = ""
 
 
 @dataclass(slots=True)

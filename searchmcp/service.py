@@ -8,7 +8,6 @@ from types import TracebackType
 from typing import Self
 
 from searchmcp import requests, results
-from searchmcp.catalog import Catalog
 from searchmcp.errors import (
     ArgumentError,
     DamagedIndexError,
@@ -20,16 +19,17 @@ from searchmcp.errors import (
     UnknownIndexError,
 )
 from searchmcp.extract import table
+from searchmcp.index.catalog import Catalog
+from searchmcp.index.handle import OpenIndex, Watcher, listed_document
 from searchmcp.model import Filter, Status
-from searchmcp.open_index import OpenIndex, Watcher, listed_document
 from searchmcp.paths import pattern_matcher, readable_name
 from searchmcp.query.binder import Binder
 from searchmcp.query.parser import parse
 from searchmcp.query.plan import AnyOf, Options, Plan
 from searchmcp.search import reading
-from searchmcp.search.highlight import spans_in
-from searchmcp.search.quotes import Style
+from searchmcp.search.matching.highlight import spans_in
 from searchmcp.search.run import Presentation, run
+from searchmcp.search.snippets.quotes import Style
 from searchmcp.settings import Settings
 from searchmcp.store import inventory, safekeeping, schema, scope_changes
 from searchmcp.store.postings import IndexVocabulary

@@ -13,7 +13,7 @@ from kit.client import SEARCHMCP
 from kit.contracts import write_contracts
 
 import searchmcp
-from searchmcp import open_index
+from searchmcp.index import handle
 from searchmcp.query import expand, parser
 from searchmcp.store import connection
 
@@ -103,12 +103,12 @@ def test_the_python_example_runs_and_the_api_is_listed(library):
 
 
 def test_each_promise_names_a_test_and_each_limit_its_value():
-    defined = re.findall(r"^def (test_\w+)", "".join(f.read_text("utf-8") for f in ROOT.glob("tests/*.py")), re.M)
+    defined = re.findall(r"^def (test_\w+)", "".join(f.read_text("utf-8") for f in ROOT.glob("tests/**/*.py")), re.M)
     assert set(defined) >= set(re.findall(r"`(test_\w+)`", page("reliability"))) != set()
     limits = [
         f"| {parser.MAX_LENGTH:,} characters |",
         f"| {parser.MAX_DEPTH} levels |",
-        f"query | {open_index.QUERY_SECONDS} seconds |",
+        f"query | {handle.QUERY_SECONDS} seconds |",
         f"| {expand.MAX_EXPANSION:,} |",
         f"expression | {expand.PATTERN_SECONDS:g} seconds |",
         f"lock | {connection.BUSY_SECONDS} seconds |",

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from searchmcp import requests, results
 from searchmcp.cli import terminal, views
 from searchmcp.errors import ArgumentError
-from searchmcp.open_index import Watcher
+from searchmcp.index.handle import Watcher
 from searchmcp.service import Service
 from searchmcp.settings import Settings
 from searchmcp.tools import payloads, wording

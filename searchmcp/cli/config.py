@@ -7,8 +7,8 @@ import os
 import shutil
 import sys
 
-from searchmcp.catalog import Catalog
 from searchmcp.cli import terminal
+from searchmcp.index.catalog import Catalog
 from searchmcp.settings import Settings
 
 _IMAGE, _VOLUME = "searchmcp", "searchmcp-index"

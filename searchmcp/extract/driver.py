@@ -38,7 +38,7 @@ def items_of(source: Source, kind: str) -> Iterator[Item]:
     if kind != "txt" and table.extension_of(source.name) != kind:
         source = copy(source)
         source.name += f".{kind}"
-    return _read_function(table.READER_OF[kind].name)(source)
+    return _read_function(table.READER_OF[kind].module)(source)
 
 
 @cache

@@ -40,7 +40,7 @@ class Member(NamedTuple):
     modified: datetime | None = None
 
 
-class Scan(NamedTuple):
+class OcrPage(NamedTuple):
     """A page or picture whose text only OCR can read. `render` gives a file that Tesseract takes."""
 
     render: Callable[[], bytes]
@@ -54,4 +54,4 @@ class Problem(NamedTuple):
     reason: str
 
 
-Item = Block | Property | Dates | Member | Scan | Problem
+Item = Block | Property | Dates | Member | OcrPage | Problem

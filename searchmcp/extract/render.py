@@ -73,7 +73,7 @@ def _check_page(page: int, count: int) -> None:
 
 
 def _picture(source: Source, page: int) -> "Image":
-    from searchmcp.extract.formats import image
+    from searchmcp.extract.formats.media import image
 
     with image.opened(source) as picture:
         count = image.page_count(picture)
@@ -90,7 +90,7 @@ def _pdf_page(source: Source, number: int, find: Find) -> "Image":
     import pymupdf
     from PIL import Image, ImageDraw
 
-    from searchmcp.extract.formats.pdf_file import opened
+    from searchmcp.extract.formats.pdf.pdf_file import opened
 
     with opened(source) as document:
         _check_page(number, document.page_count)

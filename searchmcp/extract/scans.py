@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from searchmcp.extract import limits, ocr, table
 from searchmcp.extract.draft import Draft, explained
-from searchmcp.extract.items import Scan
+from searchmcp.extract.items import OcrPage
 from searchmcp.model import Block
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class Scans:
         self._jobs: list[_Job] = []
         self._pool: ThreadPoolExecutor | None = None
 
-    def add(self, scan: Scan) -> None:
+    def add(self, scan: OcrPage) -> None:
         if not self._languages:
             self._draft.add_gap("scanned pages or pictures have not been read by OCR")
             return

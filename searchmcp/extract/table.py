@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 
 class Reader(NamedTuple):
-    # Also the name of its module.
-    name: str
+    # Under `formats/`.
+    module: str
     # Raised when the reader finds more than it did, so that indexes read its files again.
     version: int
     # Types, apart by spaces. Other extensions of a type follow it after slashes.
@@ -20,6 +20,11 @@ class Reader(NamedTuple):
     # It never loads the whole file, so no size is too large.
     streams: bool = False
 
+    @property
+    def name(self) -> str:
+        """Indexes record it beside the version, so it must not change."""
+        return self.module.rpartition(".")[2]
+
 
 _PLAIN_TEXT = (
     "txt/text/log/rst/adoc/asciidoc/org/tex/bib/srt/vtt/ics/vcf/nfo/diff/patch/yaml/yml/toml/ini/cfg/conf/"
@@ -30,44 +35,44 @@ _PICTURES = "jpg/jpeg/jpe/jfif png tif/tiff bmp/dib gif webp avif jp2/j2k/jpx/jp
 _MEDIA = "mp3 wav flac ogg/oga/opus m4a/m4b aiff/aif wma mp4/m4v/3gp mov/qt avi flv asf/wmv mkv/webm mpg/mpeg"
 
 READERS = (
-    Reader("text", 1, _PLAIN_TEXT, "chardet", streams=True),
-    Reader("markdown", 1, "md/markdown", "chardet", streams=True),
-    Reader("delimited", 1, "csv/tsv/tab", "chardet", streams=True),
-    Reader("json_text", 1, "json/jsonl/ndjson/ipynb", "chardet", streams=True),
-    Reader("pdf", 1, "pdf", "pymupdf"),
-    Reader("image", 1, _PICTURES, "PIL lxml"),
-    Reader("metafile", 1, "emf wmf", "PIL"),
-    Reader("docx", 1, "docx docm dotx dotm", "docx2python office_oxide lxml"),
-    Reader("legacy_word", 1, "doc/dot", "office_oxide olefile lxml"),
+    Reader("text.text", 1, _PLAIN_TEXT, "chardet", streams=True),
+    Reader("text.markdown", 1, "md/markdown", "chardet", streams=True),
+    Reader("sheets.delimited", 1, "csv/tsv/tab", "chardet", streams=True),
+    Reader("text.json_text", 1, "json/jsonl/ndjson/ipynb", "chardet", streams=True),
+    Reader("pdf.pdf", 1, "pdf", "pymupdf"),
+    Reader("media.image", 1, _PICTURES, "PIL lxml"),
+    Reader("media.metafile", 1, "emf wmf", "PIL"),
+    Reader("word.docx", 1, "docx docm dotx dotm", "docx2python office_oxide lxml"),
+    Reader("word.legacy_word", 1, "doc/dot", "office_oxide olefile lxml"),
     Reader(
-        "spreadsheet",
+        "sheets.spreadsheet",
         1,
         "xls/xlt/xla xlsx xlsm xlsb xltx xltm xlam",
         "office_oxide python_calamine olefile lxml",
     ),
-    Reader("slides", 1, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide olefile lxml"),
-    Reader("odf", 1, "odt ott ods ots odp otp odg otg fodt fods fodp fodg", "lxml"),
-    Reader("visio", 1, "vsdx/vsdm/vssx/vstx", "lxml"),
-    Reader("rtf", 1, "rtf", "anydoc lxml"),
-    Reader("onenote", 1, "one", "lxml"),
-    Reader("ole_properties", 1, "vsd/vss/vst mpp", "olefile lxml"),
-    Reader("html", 1, "html/htm/xhtml/shtml", "selectolax"),
-    Reader("mhtml", 1, "mhtml/mht", "selectolax"),
-    Reader("epub", 1, "epub", "selectolax lxml"),
-    Reader("xml", 1, "xml/xsd/xsl/xslt/rss/atom/kml/gpx/svg fb2", "lxml"),
-    Reader("chm", 1, "chm", "pylibmspack selectolax"),
-    Reader("djvu", 1, "djvu/djv", "djvu_rs PIL"),
-    Reader("eml", 1, "eml emlx", "selectolax"),
-    Reader("msg", 1, "msg/oft", "olefile selectolax"),
-    Reader("mbox", 1, "mbox/mbx", container=True, streams=True),
-    Reader("pst", 1, "pst/ost", container=True, streams=True),
-    Reader("zip_archive", 1, "zip", "inflate64", container=True, streams=True),
-    Reader("tar_archive", 1, "tar", container=True, streams=True),
-    Reader("seven_zip", 1, "7z", "py7zr", container=True, streams=True),
-    Reader("compressed", 1, "gz/gzip bz2 xz", streams=True),
-    Reader("media", 1, _MEDIA, "pymediainfo", streams=True),
-    Reader("dicom", 1, "dcm/dicom", "pydicom", streams=True),
-    Reader("torrent", 1, "torrent"),
+    Reader("slides.slides", 1, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide olefile lxml"),
+    Reader("office.odf", 1, "odt ott ods ots odp otp odg otg fodt fods fodp fodg", "lxml"),
+    Reader("office.visio", 1, "vsdx/vsdm/vssx/vstx", "lxml"),
+    Reader("word.rtf", 1, "rtf", "anydoc lxml"),
+    Reader("office.onenote", 1, "one", "lxml"),
+    Reader("office.ole_properties", 1, "vsd/vss/vst mpp", "olefile lxml"),
+    Reader("markup.html", 1, "html/htm/xhtml/shtml", "selectolax"),
+    Reader("markup.mhtml", 1, "mhtml/mht", "selectolax"),
+    Reader("markup.epub", 1, "epub", "selectolax lxml"),
+    Reader("markup.xml", 1, "xml/xsd/xsl/xslt/rss/atom/kml/gpx/svg fb2", "lxml"),
+    Reader("markup.chm", 1, "chm", "pylibmspack selectolax"),
+    Reader("media.djvu", 1, "djvu/djv", "djvu_rs PIL"),
+    Reader("mail.eml", 1, "eml emlx", "selectolax"),
+    Reader("outlook.msg", 1, "msg/oft", "olefile selectolax"),
+    Reader("mail.mbox", 1, "mbox/mbx", container=True, streams=True),
+    Reader("outlook.pst", 1, "pst/ost", container=True, streams=True),
+    Reader("archives.zip_archive", 1, "zip", "inflate64", container=True, streams=True),
+    Reader("archives.tar_archive", 1, "tar", container=True, streams=True),
+    Reader("archives.seven_zip", 1, "7z", "py7zr", container=True, streams=True),
+    Reader("archives.compressed", 1, "gz/gzip bz2 xz", streams=True),
+    Reader("media.media", 1, _MEDIA, "pymediainfo", streams=True),
+    Reader("media.dicom", 1, "dcm/dicom", "pydicom", streams=True),
+    Reader("media.torrent", 1, "torrent"),
 )
 
 # Names in `Part.readers` that have no row. UNSUPPORTED's version is raised whenever a format is added.

@@ -11,8 +11,8 @@ from searchmcp.query.forms import other_forms
 from searchmcp.query.plan import Options
 from searchmcp.query.scripts import is_arabic
 from searchmcp.query.tree import NOTHING, And, Field, Near, Node, Or, Pattern, Phrase, Wildcard, Word, show
-from searchmcp.search.candidates import candidates
-from searchmcp.search.evaluate import Evaluation
+from searchmcp.search.matching.candidates import candidates
+from searchmcp.search.matching.evaluate import Evaluation
 from searchmcp.store import inventory
 from searchmcp.store.postings import IndexVocabulary
 from searchmcp.text.fold import is_unspaced

@@ -4,7 +4,7 @@ from searchmcp.errors import ArgumentError, ReadError
 from searchmcp.model import Status
 from searchmcp.requests import ReadRequest
 from searchmcp.results import DocumentText, ListedDocument, Piece
-from searchmcp.search.quotes import cite
+from searchmcp.search.snippets.quotes import cite
 from searchmcp.store import texts
 from searchmcp.store.inventory import Listed
 from searchmcp.store.snapshot import Snapshot

@@ -12,13 +12,13 @@ from searchmcp.query.plan import Leaf, Options
 from searchmcp.query.tree import Node, as_phrase, show
 from searchmcp.requests import QueryRequest
 from searchmcp.results import FieldMatches, FoundDocument, SearchResult
-from searchmcp.search import rank
-from searchmcp.search.evaluate import Evaluation
-from searchmcp.search.fragments import Quoter
+from searchmcp.search.collectors import rank
 from searchmcp.search.hints import Hints, about_phrase
-from searchmcp.search.hits import FIELD_BITS
-from searchmcp.search.quotes import Style
-from searchmcp.search.worth import Weighted
+from searchmcp.search.matching.evaluate import Evaluation
+from searchmcp.search.matching.hits import FIELD_BITS
+from searchmcp.search.snippets.fragments import Quoter
+from searchmcp.search.snippets.quotes import Style
+from searchmcp.search.snippets.scorer import Weighted
 from searchmcp.store import inventory
 from searchmcp.store.postings import IndexVocabulary
 from searchmcp.store.snapshot import Snapshot

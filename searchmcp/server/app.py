@@ -13,8 +13,8 @@ from mcp.server.context import ServerRequestContext
 
 from searchmcp import __version__
 from searchmcp.errors import SearchMcpError
+from searchmcp.index.handle import Watcher
 from searchmcp.model import Progress
-from searchmcp.open_index import Watcher
 from searchmcp.server.replies import MAX_BYTES, cut, reply_to
 from searchmcp.service import Service
 from searchmcp.tools import wording

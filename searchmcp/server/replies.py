@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
 from searchmcp import requests, results
-from searchmcp.open_index import Watcher
+from searchmcp.index.handle import Watcher
 from searchmcp.service import Service
 from searchmcp.tools import payloads, wording
 

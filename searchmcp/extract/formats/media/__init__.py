@@ -1,0 +1,1 @@
+"""Pictures, sound, video and other files that are not mainly text."""

@@ -1,0 +1,97 @@
+"""Pictures: their properties now, and their text by OCR. Every page of a TIFF is a scan."""
+
+import io
+import math
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL.ImageFile import ImageFile
+
+from searchmcp.errors import DamagedError, TooLargeError
+from searchmcp.extract import limits
+from searchmcp.extract.formats.media import image_properties
+from searchmcp.extract.items import Item, OcrPage
+from searchmcp.extract.source import Source
+
+# Named, so that Pillow never hands a file to an outside program, as it would for EPS.
+_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "DIB", "GIF", "WEBP", "AVIF", "JPEG2000", "PSD", "PPM")
+_ICON_SIDE = 128
+_SQUARE_ICON_SIDE = 256
+_THINNEST_TEXT = 12
+_OCR_PIXELS = 25_000_000
+# Tesseract wants letters some 20 pixels high, and those of a screenshot are half that.
+_ENLARGED_BELOW = 1_000_000
+
+
+def read(source: Source) -> Iterator[Item]:
+    with opened(source) as picture:
+        yield from image_properties.read(picture)
+        pages = page_count(picture)
+        for page in range(1, pages + 1):
+            if pages > 1:
+                picture.seek(page - 1)
+            if not is_icon(*picture.size):
+                yield OcrPage(partial(for_ocr, picture), f"p. {page}" if pages > 1 else "", page)
+
+
+@contextmanager
+def opened(source: Source) -> Iterator[ImageFile]:
+    # Pillow warns of odd metadata and of large pictures. Size is checked here, before any decoding.
+    warnings.filterwarnings("ignore", module=r"PIL\.")
+    Image.init()
+    try:
+        with source.open() as stream, Image.open(stream, formats=_known_formats()) as picture:
+            yield picture
+    except UnidentifiedImageError as error:
+        raise DamagedError("not a picture that can be opened") from error
+    except Image.DecompressionBombError as error:
+        raise _too_many_pixels() from error
+
+
+def page_count(picture: Image.Image) -> int:
+    """The frames of an animation and the layers of a PSD are not pages."""
+    return getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
+
+
+def as_seen(picture: Image.Image, mode: str) -> Image.Image:
+    """The picture upright and on white, in mode "L" or "RGB"."""
+    if picture.width * picture.height > limits.PICTURE_PIXELS:
+        raise _too_many_pixels()
+    # A fax has half as many lines to the inch as columns.
+    across, down = map(float, picture.info.get("dpi") or (1, 1))
+    stretch = across / down if across and down and 1.5 < across / down < 3 else 1
+    picture.draft(mode, None)
+    seen = ImageOps.exif_transpose(picture)
+    if seen.mode.startswith("I;16") or seen.mode == "I":
+        seen = seen.convert("I").point(lambda value: value / 256)
+    if seen.has_transparency_data:
+        seen = Image.alpha_composite(Image.new("RGBA", seen.size, "white"), seen.convert("RGBA"))
+    seen = seen.convert(mode)
+    return seen if stretch == 1 else seen.resize((seen.width, round(seen.height * stretch)))
+
+
+def for_ocr(picture: Image.Image) -> bytes:
+    grey = as_seen(picture, "L")
+    pixels = grey.width * grey.height
+    zoom = 2 if pixels < _ENLARGED_BELOW else min(1, math.sqrt(_OCR_PIXELS / pixels))
+    if zoom != 1:
+        grey = grey.resize((round(grey.width * zoom), round(grey.height * zoom)), Image.Resampling.LANCZOS)
+    file = io.BytesIO()
+    grey.save(file, "PPM")
+    return file.getvalue()
+
+
+def _known_formats() -> list[str]:
+    return [name for name in _FORMATS if name in Image.OPEN]
+
+
+def _too_many_pixels() -> TooLargeError:
+    return TooLargeError(f"over {limits.PICTURE_PIXELS // 1_000_000} million pixels")
+
+
+def is_icon(width: int, height: int) -> bool:
+    longest = _SQUARE_ICON_SIDE if width == height else _ICON_SIDE
+    return max(width, height) <= longest or min(width, height) < _THINNEST_TEXT

@@ -1,0 +1,1 @@
+"""What office formats share, with OpenDocument, Visio and OneNote."""

@@ -1,0 +1,136 @@
+"""What an office document carries besides its text: other documents, and pasted scans."""
+
+import io
+import posixpath
+import struct
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from searchmcp.extract.formats.office.compound_file import compound_file
+from searchmcp.extract.formats.office.package import MEGABYTE, OLE_SIGNATURE, Package, guarded
+from searchmcp.extract.items import Item, Member, OcrPage, Problem
+from searchmcp.model import Block
+
+MAX_OBJECT_BYTES = 128 * MEGABYTE
+# A page number, a caption or a stamp may be typed beside a scan.
+NEXT_TO_NO_TEXT = 200
+# Smaller pictures are logos and photographs; a page at 72 dpi is 595 by 842.
+MIN_SCAN_SIDE, MIN_SCAN_PIXELS = 300, 450_000
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp")
+# By the stream that marks it: the type of an OLE object that is a document as it stands.
+_WHOLE_OBJECTS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
+_OBJECT_FAILURES = (OSError, ValueError, struct.error)
+
+
+def embedded_documents(package: Package, parts: Iterable[str]) -> Iterator[Item]:
+    """The documents that these parts embed. A chart's workbook is not among them."""
+    kinds = ("package", "oleObject", "aFChunk", "afChunk")
+    for name in dict.fromkeys(name for part in parts for name in package.linked(part, *kinds)):
+        if name.lower().endswith(".bin"):
+            yield from guarded("an embedded object", packaged_object(package, name))
+        else:
+            yield package.member(name)
+
+
+def packaged_object(package: Package, part: str) -> Iterator[Item]:
+    stem = posixpath.splitext(posixpath.basename(part))[0]
+    yield from ole_object(stem, package.read(part, MAX_OBJECT_BYTES))
+
+
+def ole_object(stem: str, data: bytes) -> Iterator[Item]:
+    """The document inside an OLE object. Equations, controls and pictures hold none."""
+    if not data.startswith(OLE_SIGNATURE):
+        return
+    import olefile  # type: ignore[import-untyped]
+
+    try:
+        with olefile.OleFileIO(io.BytesIO(data)) as ole:
+            if kind := next((kind for stream, kind in _WHOLE_OBJECTS.items() if ole.exists(stream)), None):
+                yield member(f"{stem}.{kind}", data)
+            else:
+                yield from _wrapped_in(ole, "", stem)
+    except _OBJECT_FAILURES:
+        yield Problem("an embedded object is damaged")
+
+
+def stored_objects(ole: Any, prefix: str) -> Iterator[Item]:
+    """The objects that an OLE file keeps as storages whose paths start with `prefix`."""
+    for path in ole.listdir(streams=False, storages=True):
+        folder = "/".join(path)
+        if not folder.startswith(prefix) or "/" in folder.removeprefix(prefix):
+            continue
+        try:
+            if kind := next((k for stream, k in _WHOLE_OBJECTS.items() if ole.exists(f"{folder}/{stream}")), None):
+                yield member(f"{path[-1]}.{kind}", compound_file(_streams_in(ole, path)))
+            else:
+                yield from _wrapped_in(ole, f"{folder}/", path[-1])
+        except _OBJECT_FAILURES:
+            yield Problem("an embedded object is damaged")
+
+
+def _streams_in(ole: Any, folder: list[str]) -> dict[str, bytes]:
+    return {path[-1]: ole.openstream(path).read() for path in ole.listdir() if path[:-1] == folder}
+
+
+def _wrapped_in(ole: Any, folder: str, stem: str) -> Iterator[Item]:
+    if ole.exists(native := f"{folder}\x01Ole10Native"):
+        yield from packaged_file(ole.openstream(native).read())
+    for stream in ("Package", "CONTENTS", "package_stream"):
+        if ole.exists(folder + stream):
+            yield from wrapped_document(stem, ole.openstream(folder + stream).read())
+
+
+def wrapped_document(stem: str, data: bytes) -> Iterator[Item]:
+    if data.startswith(b"%PDF"):
+        yield member(f"{stem}.pdf", data)
+    elif data.startswith(b"PK"):
+        yield member(f"{stem}.zip", data)
+
+
+def packaged_file(data: bytes) -> Iterator[Item]:
+    """A file dropped into a document: its label, two paths and its bytes, as Windows Packager lays them."""
+    if data[4:6] != b"\x02\x00":
+        return
+    label, path, rest = data[6:].split(b"\0", 2)
+    embedded, length = struct.unpack_from("<2xHI", rest)
+    if embedded == 3:
+        (size,) = struct.unpack_from("<I", rest, 8 + length)
+        end = 12 + length + size
+        # Newer versions of Windows repeat the names in Unicode after the bytes.
+        wide_path = rest[end + 4 : end + 4 + 2 * int.from_bytes(rest[end : end + 4], "little")]
+        name = wide_path.decode("utf-16-le", "replace") or (path or label).decode("cp1252", "replace")
+        yield member(name.rpartition("\\")[2], rest[12 + length : end])
+
+
+def member(name: str, data: bytes) -> Member:
+    return Member(name, partial(io.BytesIO, data), len(data))
+
+
+def has_next_to_no_text(items: Iterable[Item]) -> bool:
+    flow = (item for item in items if isinstance(item, Block) and not item.aside)
+    return sum(len(block.text) for block in flow) < NEXT_TO_NO_TEXT
+
+
+def packaged_scans(package: Package, parts: Iterable[str], place: str = "", page: int | None = None) -> Iterator[Item]:
+    pictures = (package.read(part, MAX_OBJECT_BYTES) for part in parts if part.lower().endswith(_PICTURES))
+    return guarded("a picture", scans(pictures, place, page))
+
+
+def scans(pictures: Iterable[bytes], place: str = "", page: int | None = None) -> Iterator[Item]:
+    """Those of the pictures that are large enough to be a page."""
+    for data in pictures:
+        if _is_page_sized(data):
+            yield OcrPage(partial(bytes, data), place, page)
+
+
+def _is_page_sized(data: bytes) -> bool:
+    from PIL import Image
+
+    try:
+        with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")) as picture:
+            width, height = picture.size
+    except (OSError, Image.DecompressionBombError):
+        return False
+    return min(width, height) >= MIN_SCAN_SIDE and width * height >= MIN_SCAN_PIXELS

@@ -1,0 +1,97 @@
+"""Rewrites a WordprocessingML tree so that docx2python reads from it just what Word shows.
+
+Mending the tree is surer than mending the text, where a marker cannot be told from the author's words.
+It is also quicker: lxml drops in C the formatting that docx2python would visit in Python.
+"""
+
+from lxml import etree
+
+from searchmcp.extract.formats.office import drawingml
+from searchmcp.extract.formats.office.package import Element, attribute, local_name
+
+_REMOVED = (
+    # Formatting. A tab stop in it would be read as a tab.
+    "pPr", "rPr", "sectPr", "tblPr", "tblPrEx", "tblGrid", "trPr", "tcPr", "sdtPr", "sdtEndPr",
+    # What docx2python would print a marker for.
+    "footnoteReference", "endnoteReference", "drawing", "pict", "object",
+    # Bookkeeping.
+    "commentRangeStart", "commentRangeEnd", "commentReference", "bookmarkStart", "bookmarkEnd",
+    "proofErr", "lastRenderedPageBreak", "instrText", "softHyphen",
+)  # fmt: skip
+_UNWRAPPED = (
+    "r", "ins", "moveTo", "hyperlink", "smartTag", "fldSimple", "fldChar", "sdt", "sdtContent",
+    "tbl", "tr", "tc", "footnote", "endnote", "comment", "oMath", "oMathPara",
+)  # fmt: skip
+_CHARACTERS = {"noBreakHyphen": "-", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t"}
+# The Symbol font keeps the Greek alphabet where other fonts have the Latin one.
+_SYMBOL_FONT = dict(
+    zip(
+        "ABCDEFGHIKLMNOPQRSTUWXYZabcdefghiklmnopqrstuwxyz",
+        "ΑΒΧΔΕΦΓΗΙΚΛΜΝΟΠΘΡΣΤΥΩΞΨΖαβχδεφγηικλμνοπθρστυωξψζ",
+        strict=True,
+    )
+)
+
+
+def accept_changes(root: Element) -> None:
+    for deletion in list(root.iter("{*}del", "{*}moveFrom")):
+        parent = deletion.getparent()
+        if parent is None or len(deletion):
+            continue
+        if local_name(parent) == "trPr":
+            next(parent.iterancestors()).clear()
+        elif [local_name(above) for above in parent.iterancestors()][:2] == ["pPr", "p"]:
+            _join_to_next(next(parent.iterancestors("{*}p")))
+    etree.strip_elements(root, "{*}del", "{*}moveFrom", with_tail=False)
+
+
+def take_text_boxes(root: Element) -> Element:
+    """Move the paragraphs of text boxes to a tree of their own, out of the sentences they float by."""
+    boxes = root.makeelement(root.tag, nsmap=root.nsmap)
+    for box in list(root.iter("{*}txbxContent")):
+        boxes.extend(list(box))
+    return boxes
+
+
+def floating_text(root: Element) -> list[str]:
+    """Alternative text, WordArt, watermarks and the readings printed above East Asian words."""
+    texts = drawingml.descriptions(root)
+    texts += (art.get("string", "") for art in root.iter("{*}textpath"))
+    for holder in root.iter("{*}txBody"):
+        texts += drawingml.paragraphs(holder)
+    texts += ("".join(t.text or "" for t in ruby.iter("{*}t")) for ruby in root.iter("{*}rt"))
+    return texts
+
+
+def flatten(root: Element) -> None:
+    """Leave paragraphs that hold only text and form fields."""
+    etree.strip_elements(root, "{*}rt", *_any_namespace(_REMOVED), with_tail=False)
+    for element in list(root.iter("{*}sym", *_any_namespace(tuple(_CHARACTERS)))):
+        name = local_name(element)
+        element.text = _symbol(element) if name == "sym" else _CHARACTERS[name]
+        element.tag = str(element.tag).removesuffix(name) + "t"
+    etree.strip_tags(root, *_any_namespace(_UNWRAPPED))
+
+
+def _join_to_next(paragraph: Element) -> None:
+    """A paragraph whose mark was deleted runs on into the next, and has no number of its own."""
+    etree.strip_elements(paragraph, "{*}sectPr")
+    paragraph.remove(next(paragraph.iterchildren("{*}pPr")))
+    following = next(paragraph.itersiblings("{*}p", "{*}tbl", "{*}sdt"), None)
+    if following is not None and local_name(following) == "p":
+        following[:0] = list(paragraph)
+
+
+def _symbol(element: Element) -> str:
+    try:
+        code = int(attribute(element, "char"), 16)
+    except ValueError:
+        return " "
+    if attribute(element, "font") == "Symbol":
+        return _SYMBOL_FONT.get(chr(code & 0xFF), " ")
+    # Below U+0100 and from U+E000 on, the meaning of a code is up to the font.
+    return chr(code) if 0x100 <= code < 0xD800 else " "
+
+
+def _any_namespace(names: tuple[str, ...]) -> list[str]:
+    return ["{*}" + name for name in names]

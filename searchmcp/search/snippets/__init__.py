@@ -1,0 +1,1 @@
+"""Choosing, cutting and citing quotes."""

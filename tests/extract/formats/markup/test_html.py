@@ -1,0 +1,86 @@
+import pytest
+
+from searchmcp.extract.formats.markup import html
+from searchmcp.extract.formats.markup.html import html_blocks
+from searchmcp.extract.items import Property
+from searchmcp.extract.source import Source
+from searchmcp.model import Block
+
+
+def text_of(markup):
+    return "".join(block.text for block in html_blocks(markup))
+
+
+def items_of(data):
+    return list(html.read(Source("page.html", data, len(data))))
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<p>in<b>dem</b><span>nity</span></p><div>next</div>last", "indemnity\n\nnext\n\nlast"),
+        ("<table><tr><td>a</td> <td>b<tr><th>c<td>d</table>", "a\tb\n\nc\td"),
+        ("one<br>two<br><br><br>three", "one\ntwo\n\nthree"),
+        ("<p> wrapped\r\n   line&nbsp;&amp; more </p>", "wrapped line & more"),
+        ("<pre>a\nb <i>c\nd</i></pre>", "a\nb c\nd"),
+        ("<style>p{font:Arial}</style><p>a<script>run()</script><!-- note -->b", "ab"),
+        ("<select><option>red<option>green</select>", "red\tgreen"),
+        ("Name<input value=Ann><input type=hidden value=secret>", "Name\tAnn"),
+        ('<head><title/><script src="a.js"/></head><p><![CDATA[a < b]]></p>', "a < b"),
+        ("<script>//<![CDATA[\nrun()//]]></script>seen", "seen"),
+        ("<frameset><frame src=a><noframes><p>No frames</p></noframes></frameset>", "No frames"),
+        ("<svg><text>a</text><text>b</text><style>.c{}</style></svg>", "a\tb"),
+        ("a\0pb", "apb"),
+        ("</body></html><p>after the end", "after the end"),
+    ],
+)
+def test_text_reads_as_a_browser_shows_it(markup, text):
+    assert text_of(markup) == text + "\n\n"
+
+
+def test_an_empty_page_has_no_blocks():
+    assert text_of("") == text_of("<p> </p><h1></h1>") == ""
+
+
+def test_headings_are_places():
+    assert list(html_blocks("intro<h1>Lease <i>terms</i></h1><p>a<p>b<h2></h2>c<h2>Fees</h2>d")) == [
+        Block("intro\n\n"),
+        Block("Lease terms\n\na\n\nb\n\n", "Lease terms"),
+        Block("c\n\n", "Lease terms"),
+        Block("Fees\n\nd\n\n", "Fees"),
+    ]
+
+
+def test_readings_and_picture_descriptions_do_not_part_a_phrase():
+    markup = "<ruby>契<rp>(</rp><rt>けい</rt></ruby>約 <img alt='Floor plan'>"
+    assert list(html_blocks(markup)) == [Block("契約\n\n"), Block("けい\n\nFloor plan\n\n", aside=True)]
+
+
+def test_a_drawings_title_is_not_the_pages():
+    assert items_of(b"<svg><title>Icon</title></svg>") == [Block("Icon\n\n")]
+
+
+def test_title_and_meta_are_properties():
+    page = b"""<title>The  lease</title><meta name=DC.Creator content=Ann>
+        <meta name=keywords content="rent, flat"><meta name=viewport content="width=1">"""
+    assert items_of(page) == [
+        Property("title", "The lease"),
+        Property("author", "Ann"),
+        Property("properties", "rent, flat"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("declared", "encoding", "word"),
+    [
+        ("koi8-r", "koi8-r", "договор"),
+        ("iso-8859-1", "cp1252", "œuvre"),
+        ("windows-1252", "utf-8", "Gebühr"),
+        ("windows-1252", "utf-8-sig", "Gebühr"),
+        ("utf-8", "utf-16", "Gebühr"),
+        ("utf-16", "utf-8", "Gebühr"),
+    ],
+)
+def test_charsets(declared, encoding, word):
+    page = f'<meta http-equiv="Content-Type" content="text/html; charset={declared}"><p>{word}'
+    assert items_of(page.encode(encoding)) == [Block(f"{word}\n\n")]

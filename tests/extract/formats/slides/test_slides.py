@@ -1,0 +1,123 @@
+import struct
+import zlib
+
+import pytest
+
+from searchmcp.errors import PasswordError
+from searchmcp.extract.formats.office.compound_file import compound_file
+from searchmcp.extract.formats.slides import slides
+from searchmcp.extract.items import OcrPage
+from searchmcp.model import Block
+from tests.data import sample
+from tests.extract.formats.office.office_files import CHART, DRAWING, RELATIONSHIPS, Reading, links, ooxml, picture
+
+
+def shape(text, placeholder=""):
+    mark = f'<nvPr><ph type="{placeholder}"/></nvPr>' if placeholder else ""
+    return f"<sp>{mark}<txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></txBody></sp>"
+
+
+def slide(*shapes):
+    return f'<sld xmlns:a="{DRAWING}">{"".join(shapes)}</sld>'
+
+
+def build(first, second, **related_to_second):
+    """The slides' parts are named against their order, as after a reordering."""
+    listed = '<sldIdLst><sldId id="9" r:id="r2"/><sldId id="8" r:id="r1"/></sldIdLst>'
+    names = {kind: "page.png" if kind == "image" else f"{kind}.xml" for kind in related_to_second}
+    parts = {
+        "ppt/presentation.xml": f'<presentation xmlns:r="{RELATIONSHIPS}">{listed}</presentation>',
+        "ppt/_rels/presentation.xml.rels": links(("slide", "slide1.xml"), ("slide", "/ppt/slide2.xml")),
+        "ppt/slide2.xml": first,
+        "ppt/slide1.xml": second,
+        "ppt/_rels/slide1.xml.rels": links(*names.items()),
+        **{f"ppt/{names[kind]}": content for kind, content in related_to_second.items()},
+    }
+    return ooxml("ppt/presentation.xml", parts)
+
+
+def test_everything_on_a_slide_is_cited_by_it():
+    data = build(
+        slide(shape("Welcome")),
+        slide(shape("Results"), shape("Confidential", "ftr")),
+        notesSlide=slide(shape("Speak slowly")),
+        comments="<cmLst><cm><text>Check this</text></cm></cmLst>",
+        chart=CHART,
+        diagramData=slide(shape("Director")),
+        slideLayout=slide(shape("Click to edit", "title"), shape("Acme Ltd")),
+    )
+    found = Reading(slides, data)
+    assert found.flow == [("slide 1", "Welcome"), ("slide 2", "Results")]
+    assert found.asides == [
+        ("slide 2", "Confidential"),
+        ("slide 2, chart", "Peach sales\n\nMarch\tApril"),
+        ("slide 2, diagram", "Director"),
+        ("slide 2, notes", "Speak slowly"),
+        ("slide 2, comment", "Check this"),
+        ("slide master", "Acme Ltd"),
+    ]
+    assert [block.page for block in found.of(Block)] == [1, 2, 2, 2, 2, 2, 2, None]
+
+
+def test_a_damaged_slide_costs_only_itself():
+    found = Reading(slides, build("<sld", slide(shape("Kept"))))
+    assert found.flow == [("slide 2", "Kept")]
+    assert found.problems[0].startswith("slide 1 could not be read")
+
+
+def test_a_deck_of_scans_goes_to_ocr():
+    found = Reading(slides, build(slide(), slide(), image=picture(1600, 1200)))
+    assert [(scan.place, scan.page) for scan in found.of(OcrPage)] == [("slide 2", 2)]
+
+
+def record(kind, body=b"", instance=0):
+    """A list makes a container."""
+    version, body = (15, b"".join(body)) if isinstance(body, list) else (0, body)
+    return struct.pack("<HHI", instance << 4 | version, kind, len(body)) + body
+
+
+def build_ppt(edit_size=28, embedded=b""):
+    def entry(reference, page_id):
+        return record(1011, struct.pack("<I8xI4x", reference, page_id))
+
+    comment = record(12000, [record(4026, "Check this".encode("utf-16-le"), 1)])
+    objects = [
+        record(
+            1000,
+            [
+                record(1001, bytes(40)),
+                record(4080, [entry(2, 256), record(4008, b"Title\rPoint")]),
+                record(4080, [entry(3, 300)], 2),
+            ],
+        ),
+        record(1006, [record(1007, struct.pack("<16xI4x", 300)), record(4008, b"Box"), record(5003, comment)]),
+        record(1008, [record(4000, "Говорите".encode("utf-16-le"))]),
+    ]
+    stream, offsets = record(1006, [record(4008, b"Deleted slide")]), []
+    for stored in objects:
+        offsets.append(len(stream))
+        stream += stored
+    if embedded:
+        stream += record(4113, struct.pack("<I", len(embedded)) + zlib.compress(embedded), 1)
+    directory = record(6002, struct.pack("<4I", 3 << 20 | 1, *offsets))
+    edit = record(4085, struct.pack("<12xII", len(stream), 1).ljust(edit_size, b"\0"))
+    user = struct.pack("<16xI", len(stream + directory))
+    return compound_file({"PowerPoint Document": stream + directory + edit, "Current User": user})
+
+
+def test_ppt():
+    found = Reading(slides, build_ppt(embedded=compound_file({"CONTENTS": b"%PDF-1.4"})))
+    assert found.flow == [("slide 1", "Title\n\nPoint\n\nBox")]
+    assert found.asides == [("slide 1, notes", "Говорите"), ("slide 1, comment", "Check this")]
+    assert found.members["object1.pdf"].startswith(b"%PDF-1.4")
+
+
+@pytest.mark.parametrize("data", [compound_file({"EncryptedPackage": b"x"}), build_ppt(32)], ids=["new", "old"])
+def test_password(data):
+    with pytest.raises(PasswordError):
+        Reading(slides, data)
+
+
+def test_ppt_masters_give_their_footers_and_not_their_prompts():
+    found = Reading(slides, sample("formats/files/ppt/testPPT_various.ppt").read_bytes())
+    assert dict(found.asides)["slide master"] == "This is the header text.\n\nThis is the footer text."

@@ -1,0 +1,248 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from searchmcp.errors import DamagedError, PasswordError, TooLargeError
+from searchmcp.extract.formats.office.compound_file import compound_file
+from searchmcp.extract.formats.word import docx
+from searchmcp.extract.formats.word.numerals import numeral
+from searchmcp.extract.items import Dates, OcrPage
+from tests.data import sample
+from tests.extract.formats.office.office_files import CHART, Reading, links, ooxml, packager, picture
+
+NAMESPACES = (
+    'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main" '
+    'xmlns:mc="http://schemas.openxmlformats.org/markup-compatibility/2006"'
+)
+CLAUSES = [("decimal", "%1."), ("decimal", "%1.%2"), ("lowerLetter", "(%3)")]
+
+
+def run(text):
+    return f'<w:r><w:t xml:space="preserve">{text}</w:t></w:r>'
+
+
+def para(text, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{text if text.startswith('<') else run(text)}</w:p>"
+
+
+def item(text, depth=0, use=1, extra=""):
+    return para(text, f'<w:numPr><w:ilvl w:val="{depth}"/><w:numId w:val="{use}"/></w:numPr>{extra}')
+
+
+def part(root, content):
+    return f"<w:{root} {NAMESPACES}>{content}</w:{root}>"
+
+
+def numbering(levels=CLAUSES, start=1, uses=""):
+    listed = "".join(
+        f'<w:lvl w:ilvl="{depth}"><w:start w:val="{start if depth == 0 else 1}"/><w:numFmt w:val="{style}"/>'
+        f'<w:lvlText w:val="{template}"/>{"".join(extra)}</w:lvl>'
+        for depth, (style, template, *extra) in enumerate(levels)
+    )
+    use = '<w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num>'
+    return part("numbering", f'<w:abstractNum w:abstractNumId="0">{listed}</w:abstractNum>{use}{uses}')
+
+
+def build(body, prolog="", names=None, **related):
+    targets = {kind: (names or {}).get(kind, f"{kind}.xml") for kind in related}
+    parts = {f"word/{targets[kind]}": content for kind, content in related.items()}
+    parts["word/document.xml"] = prolog + part("document", f"<w:body>{body}</w:body>")
+    parts["word/_rels/document.xml.rels"] = links(*targets.items())
+    return ooxml("word/document.xml", parts)
+
+
+@pytest.fixture(params=["short", "long"])
+def read(request, monkeypatch):
+    """Long documents take a shorter way, which must end in the same place."""
+    if request.param == "long":
+        monkeypatch.setattr(docx, "LONG_STORY_PARAGRAPHS", -1)
+    return lambda *body, **related: Reading(docx, build("".join(body), **related))
+
+
+def test_tracked_changes_are_accepted(read):
+    deleted = "<w:del><w:r><w:delText>500</w:delText></w:r></w:del>"
+    moved = f"<w:moveFrom>{run('Moved')}</w:moveFrom>"
+    row = f"<w:tbl><w:tr><w:trPr><w:del/></w:trPr><w:tc>{para('Gone')}</w:tc></w:tr></w:tbl>"
+    found = read(
+        para(f"{run('Fee is ')}{deleted}<w:ins>{run('900')}</w:ins>{moved}"),
+        row,
+        para(f"<w:moveTo>{run('Moved')}</w:moveTo>"),
+    )
+    assert found.flow == [("", "Fee is 900\n\nMoved")]
+
+
+def test_clause_is_cited_with_its_continuation(read):
+    found = read(
+        item("Term"),
+        item("Fees"),
+        item("Penalty", 1),
+        para("It is due at once."),
+        item("by cheque", 2),
+        para("in every case."),
+        para("Schedule", '<w:jc w:val="center"/>'),
+        numbering=numbering(),
+    )
+    assert found.flow == [
+        ("§1", "1. Term"),
+        ("§2", "2. Fees"),
+        ("§2.1", "2.1 Penalty\n\nIt is due at once."),
+        ("§2.1(a)", "(a) by cheque"),
+        ("§2.1", "in every case."),
+        ("", "Schedule"),
+    ]
+
+
+def test_numbers_come_through_heading_styles(read):
+    styles = part(
+        "styles",
+        '<w:style w:styleId="Titre1"><w:name w:val="heading 1"/>'
+        '<w:pPr><w:numPr><w:numId w:val="1"/></w:numPr></w:pPr></w:style>'
+        '<w:style w:styleId="Titre2"><w:basedOn w:val="Titre1"/></w:style>',
+    )
+    levels = [("upperRoman", "Article %1"), ("decimal", "%1.%2", '<w:pStyle w:val="Titre2"/><w:isLgl/>')]
+    found = read(
+        para("Rent", '<w:pStyle w:val="Titre1"/>'),
+        para("Amount", '<w:pStyle w:val="Titre2"/>'),
+        para("Annex", '<w:pStyle w:val="Titre1"/><w:numPr><w:numId w:val="0"/></w:numPr>'),
+        para("Plans"),
+        styles=styles,
+        numbering=numbering(levels, start=12),
+    )
+    assert found.flow == [
+        ("Article XII", "Article XII Rent"),
+        ("§12.1", "12.1 Amount"),
+        ("Annex", "Annex\n\nPlans"),
+    ]
+
+
+def test_a_deleted_clause_is_not_counted_and_a_list_can_start_again(read):
+    again = (
+        '<w:num w:numId="2"><w:abstractNumId w:val="0"/>'
+        '<w:lvlOverride w:ilvl="0"><w:startOverride w:val="7"/></w:lvlOverride></w:num>'
+    )
+    deleted = item("<w:del><w:r><w:delText>x</w:delText></w:r></w:del>", extra="<w:rPr><w:del/></w:rPr>")
+    body = item("a"), deleted, item("b"), item("c", use=2), item("d", use=2)
+    assert [text for _, text in read(*body, numbering=numbering(uses=again)).flow] == [
+        "1. a",
+        "2. b",
+        "7. c",
+        "8. d",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("body", "levels"),
+    [
+        ([item("milk"), para("Kind regards")], CLAUSES),
+        ([item("a", 1), para("3.4 A typed number")], CLAUSES),
+        ([item("a")], [("cardinalText", "%1")]),
+        ([item("a")], [("bullet", "o")]),
+    ],
+)
+def test_no_number_rather_than_a_wrong_one(read, body, levels):
+    assert read(*body, numbering=numbering(levels)).flow[-1][0] == ""
+
+
+@pytest.mark.parametrize(
+    ("value", "style", "printed"),
+    [
+        (28, "lowerLetter", "bb"),
+        (49, "upperRoman", "XLIX"),
+        (21, "chineseCounting", "二十一"),
+        (10**9, "upperRoman", None),
+    ],
+)
+def test_numerals(value, style, printed):
+    assert numeral(value, style) == printed
+
+
+def test_only_the_authors_words_are_in_the_text(read):
+    field = '<w:ffData><w:ddList><w:result w:val="1"/><w:listEntry w:val="No"/><w:listEntry w:val="Yes"/>'
+    cell = f'<w:tc><w:tcPr><w:gridSpan w:val="3"/></w:tcPr>{para("Merged")}</w:tc>'
+    found = read(
+        para(
+            '<w:r><w:t>non</w:t><w:noBreakHyphen/><w:t>compete</w:t><w:footnoteReference w:id="2"/><w:tab/>'
+            f"<w:instrText>PAGEREF x</w:instrText></w:r><w:hyperlink>{run('link')}</w:hyperlink>",
+            '<w:tabs><w:tab w:val="left"/></w:tabs>',
+        ),
+        f"<w:tbl><w:tr>{cell}</w:tr></w:tbl>",
+        para(f"{run('Agreed: ')}<w:r><w:fldChar>{field}</w:ddList></w:ffData></w:fldChar></w:r>"),
+        para("\uf0a7Dingbat"),
+    )
+    assert found.flow == [("", "non-compete\tlink\n\nMerged\n\nAgreed: Yes\n\nDingbat")]
+
+
+def test_text_outside_the_flow_is_set_aside_once(read):
+    box = f"<w:pict><w:txbxContent>{para('Boxed')}</w:txbxContent></w:pict>"
+    branches = f"<mc:Choice>{box}</mc:Choice><mc:Fallback>{box}</mc:Fallback>"
+    twice = f"<mc:AlternateContent>{branches}</mc:AlternateContent>"
+    found = read(
+        para(f"{run('termination ')}<w:r>{twice}</w:r>{run('penalty')}"),
+        header=part("hdr", para("Draft")),
+        footnotes=part("footnotes", f'<w:footnote w:id="2">{para("See annex")}</w:footnote>'),
+        comments=part("comments", f'<w:comment w:id="0">{para("Too high")}</w:comment>'),
+        chart=CHART,
+    )
+    assert found.flow == [("", "termination penalty")]
+    assert found.asides == [
+        ("text box", "Boxed"),
+        ("header", "Draft"),
+        ("footnote", "See annex"),
+        ("comment", "Too high"),
+        ("chart", "Peach sales\n\nMarch\tApril"),
+    ]
+
+
+def test_properties(read):
+    found = read(para("x"))
+    assert found.properties == [("title", "Lease"), ("author", "Ann Lee"), ("properties", "rent")]
+    assert found.of(Dates) == [Dates(datetime(2019, 3, 4, 5, 6, 7, tzinfo=UTC))]
+
+
+def test_a_damaged_footer_costs_only_itself(read):
+    found = read(para("Body"), footer="<w:ftr")
+    assert found.flow == [("", "Body")]
+    assert found.problems[0].startswith("a footer could not be read")
+
+
+@pytest.mark.parametrize(
+    ("text", "size", "scans"), [("", (1200, 1600), 1), ("", (200, 80), 0), ("word " * 99, (1200, 1600), 0)]
+)
+def test_only_a_pasted_scan_goes_to_ocr(read, text, size, scans):
+    found = read(para(text), names={"image": "page.png"}, image=picture(*size))
+    assert [scan.render() for scan in found.of(OcrPage)] == [picture(*size)] * scans
+
+
+def test_an_embedded_file_is_a_member(read):
+    stored = compound_file({"\x01Ole10Native": packager(b"terms.txt", b"zebrafinch")})
+    assert read(names={"oleObject": "a.bin"}, oleObject=stored).members == {"terms.txt": b"zebrafinch"}
+
+
+def test_a_very_large_document_goes_to_the_other_reader(monkeypatch):
+    monkeypatch.setattr(docx, "LARGE_DOCUMENT_BYTES", 10)
+    found = Reading(docx, build(item("Penalty"), numbering=numbering()))
+    assert found.flow == [("", "Penalty")]
+    assert found.problems == ["automatic clause numbers were not read"]
+
+
+def test_external_entities_are_not_loaded(tmp_path):
+    (secret := tmp_path / "secret.txt").write_text("zebrafinch")
+    prolog = f'<!DOCTYPE d [<!ENTITY x SYSTEM "{secret.as_uri()}">]>'
+    found = Reading(docx, build(para("Body") + para("&x;"), prolog))
+    assert found.flow == [("", "Body")]
+
+
+def test_refusals():
+    with pytest.raises(PasswordError):
+        Reading(docx, compound_file({"EncryptedPackage": b"x"}))
+    with pytest.raises(DamagedError):
+        Reading(docx, build(para("x"))[:200])
+    with pytest.raises(TooLargeError):
+        Reading(docx, build(" " * 40_000_000))
+
+
+def test_numbers_match_those_that_the_author_typed_beside_them():
+    found = Reading(docx, sample("formats/files/docx/testWORD_override_list_numbering.docx").read_bytes())
+    numbered = [text.split("\n")[0].split(" ") for place, text in found.flow if place]
+    assert len(numbered) > 25
+    assert [words for words in numbered if words[0] != words[1]] == []
