@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import logging
 import os
 import sys
 from typing import NoReturn
@@ -21,6 +22,7 @@ def main() -> NoReturn:
     # Importing makes many objects and no garbage.
     gc.set_threshold(50_000)
     terminal.prepare()
+    _log_to_stderr()
     if "_ARGCOMPLETE" in os.environ:
         import argcomplete
 
@@ -43,6 +45,20 @@ def main() -> NoReturn:
         terminal.warn(_failure(options, f"{error.strerror}."))
         status = _ERROR
     sys.exit(status)
+
+
+class _LogFormatter(logging.Formatter):
+    """A record may name a file, and a file's name may hold codes that a terminal would obey."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return terminal.harmless(super().format(record))
+
+
+def _log_to_stderr() -> None:
+    """Stdout carries results or the protocol. Clients keep a server's stderr as its log."""
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(_LogFormatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
 
 
 def _run(options: argparse.Namespace) -> int:
