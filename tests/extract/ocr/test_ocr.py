@@ -66,7 +66,7 @@ def test_a_picture_without_text_is_not_counted_after_ocr():
 
 @needs_tesseract
 def test_an_upside_down_page_is_read():
-    if "osd" not in ocr._installed():
+    if "osd" not in ocr.tesseract.installed():
         pytest.skip("Tesseract's orientation data is not installed")
     turned = Image.open(io.BytesIO(picture_of(CLAUSES))).rotate(180)
     assert "within thirty days" in flow(part("a.png", saved(turned), "eng"))
@@ -98,7 +98,7 @@ def test_only_installed_languages_are_used():
 
 
 def test_without_tesseract_the_advice_is_to_install_it(monkeypatch):
-    monkeypatch.setattr(ocr, "_program", lambda: None)
+    monkeypatch.setattr(ocr.tesseract, "_program", lambda: None)
     assert ocr.usable_languages("eng") is None
     assert "install Tesseract (" in ocr.missing_advice("eng")
     assert (ocr.usable_languages("off"), ocr.missing_advice("off")) == (None, "")

@@ -4,7 +4,7 @@ import io
 import math
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 
 from PIL import Image, ImageOps, UnidentifiedImageError
@@ -18,7 +18,7 @@ from searchmcp.extract.source import Source
 
 # Named, so that Pillow never hands a file to an outside program, as it would for EPS.
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "DIB", "GIF", "WEBP", "AVIF", "JPEG2000", "PSD", "PPM")
-_ICON_SIDE = 128
+_SHORTEST_LINE = 100
 _SQUARE_ICON_SIDE = 256
 _THINNEST_TEXT = 12
 _OCR_PIXELS = 25_000_000
@@ -33,8 +33,31 @@ def read(source: Source) -> Iterator[Item]:
         for page in range(1, pages + 1):
             if pages > 1:
                 picture.seek(page - 1)
-            if not is_icon(*picture.size):
+            if may_hold_text(*picture.size):
                 yield OcrPage(partial(for_ocr, picture), f"p. {page}" if pages > 1 else "", page)
+
+
+def embedded(data: bytes, place: str = "", page: int | None = None) -> OcrPage | None:
+    """A picture inside a document, for OCR. None if it is too small for a line of text, or no bitmap."""
+    try:
+        with _opened_bytes(data) as picture:
+            if not may_hold_text(*picture.size):
+                return None
+    except DamagedError:
+        return None
+    except TooLargeError:
+        # Rendering fails in the same way, so that the picture is counted with that reason.
+        pass
+    return OcrPage(partial(_embedded_for_ocr, data), place, page)
+
+
+def _embedded_for_ocr(data: bytes) -> bytes:
+    with _opened_bytes(data) as picture:
+        return for_ocr(picture)
+
+
+def _opened_bytes(data: bytes) -> AbstractContextManager[ImageFile]:
+    return opened(Source("", data, len(data)))
 
 
 @contextmanager
@@ -92,6 +115,9 @@ def _too_many_pixels() -> TooLargeError:
     return TooLargeError(f"over {limits.PICTURE_PIXELS // 1_000_000} million pixels")
 
 
-def is_icon(width: int, height: int) -> bool:
-    longest = _SQUARE_ICON_SIDE if width == height else _ICON_SIDE
-    return max(width, height) <= longest or min(width, height) < _THINNEST_TEXT
+def may_hold_text(width: int, height: int) -> bool:
+    """Whether a picture of so many pixels has room for a line of text that can be read."""
+    shorter, longer = sorted((width, height))
+    # Icons are square, and come in sizes up to that at which a stamp or a label begins to be legible.
+    is_square_icon = width == height <= _SQUARE_ICON_SIDE
+    return shorter >= _THINNEST_TEXT and longer >= _SHORTEST_LINE and not is_square_icon

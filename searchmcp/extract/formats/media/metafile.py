@@ -8,7 +8,7 @@ from PIL import Image
 
 from searchmcp.errors import DamagedError
 from searchmcp.extract.decode import decode
-from searchmcp.extract.formats.media.image import for_ocr, is_icon
+from searchmcp.extract.formats.media.image import for_ocr, may_hold_text
 from searchmcp.extract.items import Item, OcrPage, Problem
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
@@ -77,6 +77,6 @@ def _wmf(data: bytes) -> Iterator[str | bytes]:
 
 
 def _scan(bitmap: bytes) -> OcrPage | None:
-    if len(bitmap) < 12 or is_icon(*map(abs, struct.unpack_from("<ii", bitmap, 4))):
+    if len(bitmap) < 12 or not may_hold_text(*map(abs, struct.unpack_from("<ii", bitmap, 4))):
         return None
     return OcrPage(lambda: for_ocr(Image.open(io.BytesIO(bitmap), formats=["DIB"])))

@@ -18,7 +18,7 @@ _USUAL_FOLDERS = (
 )
 
 
-class Reading(NamedTuple):
+class Recognised(NamedTuple):
     text: str
     # The mean over its characters, from 0 to 100.
     confidence: float
@@ -32,37 +32,18 @@ class OcrError(Exception):
     """Tesseract gave no result for a page."""
 
 
-def usable_languages(wanted: str) -> str | None:
-    """Those of the wanted languages ("eng+tha") that are installed, or None if OCR cannot run."""
-    return "+".join(language for language in _split(wanted) if language in _installed()) or None
-
-
-def missing_advice(wanted: str) -> str:
-    """One sentence on how to install what OCR in these languages lacks, or "" if it lacks nothing."""
-    missing = [language for language in _split(wanted) if language not in _installed()]
-    if not missing:
-        return ""
-    subject = f"Tesseract's language data for {', '.join(missing)}" if _program() else "Tesseract"
-    return f"To read scans, install {subject} ({_install_command(missing)}), then update the index."
-
-
-def recognise(picture: bytes, languages: str, seconds: float) -> Reading:
+def recognise(picture: bytes, languages: str, seconds: float) -> Recognised:
     """The text of a picture. It is empty, and sure, where the picture has none."""
     reading = _run(picture, languages, seconds / 2, "3")
-    if not reading.sure and "osd" in _installed():
+    if not reading.sure and "osd" in installed():
         # Finding which way up a page is takes time, so only pages that read badly get it.
         reading = max(reading, _run(picture, languages, seconds / 2, "1"), key=lambda tried: tried.confidence)
     if not reading.sure and sum(map(str.isalnum, reading.text)) < _STRAY_CHARACTERS:
-        return Reading("", 100)
+        return Recognised("", 100)
     return reading
 
 
-def _split(wanted: str) -> list[str]:
-    languages = wanted.replace("+", " ").replace(",", " ").split()
-    return [] if wanted.strip().lower() == "off" else list(dict.fromkeys(languages))
-
-
-def _install_command(languages: list[str]) -> str:
+def install_command(languages: list[str]) -> str:
     if sys.platform == "win32":
         if _program():
             return "run its installer again and tick the language"
@@ -80,7 +61,7 @@ def _program() -> str | None:
     return shutil.which("tesseract") or shutil.which("tesseract", path=usual)
 
 
-def _installed() -> frozenset[str]:
+def installed() -> frozenset[str]:
     """Asked again each minute, so that a running server notices an installation."""
     import time
 
@@ -96,7 +77,7 @@ def _languages_of(program: str, _minute: int) -> frozenset[str]:
         return frozenset()
 
 
-def _run(picture: bytes, languages: str, seconds: float, layout: str) -> Reading:
+def _run(picture: bytes, languages: str, seconds: float, layout: str) -> Recognised:
     # The plain text has the right spacing for Thai and Chinese; only the table has confidences.
     command = [_program() or "tesseract", "stdin", "stdout", "-l", languages, "--psm", layout]
     for option in ("tessedit_create_txt", "tessedit_create_tsv", "preserve_interword_spaces"):
@@ -105,7 +86,7 @@ def _run(picture: bytes, languages: str, seconds: float, layout: str) -> Reading
     text = "\n".join(" ".join(row[0].split()) for row in rows if len(row) == 1).strip()
     words = [(len(row[-1].strip()), float(row[-2])) for row in rows if len(row) == _TSV_COLUMNS and row[0] == "5"]
     characters = sum(length for length, _ in words)
-    return Reading(text, sum(length * score for length, score in words) / characters if characters else 100)
+    return Recognised(text, sum(length * score for length, score in words) / characters if characters else 100)
 
 
 def _call(command: list[str], given: bytes, seconds: float) -> str:
