@@ -4,11 +4,14 @@ from dataclasses import MISSING, dataclass, field, fields
 from typing import Any, TypeVar, overload
 
 from searchmcp.errors import ArgumentError
+from searchmcp.model import Status
 
 T = TypeVar("T")
 
 _MAX_TEXT = 20_000
 _MAX_COUNT = 1_000_000_000
+# `unchecked` is a key of `coverage` that no stored document has as its status.
+_LISTED_STATUSES = (*(status.value for status in Status if status != Status.CONTAINER), "unchecked")
 
 
 @overload
@@ -49,11 +52,19 @@ class AddRequest(Request):
     documents_path: str | None = argument("A file or folder, relative to the documents folder. Omit for all.", None)
     exclude: tuple[str, ...] = argument("Gitignore-style patterns to leave out. The index remembers them.", ())
     wait_seconds: float = argument("How long to wait before replying with progress. The work goes on.", 40.0)
+    ocr_languages: str | None = argument("Languages of the scans: 'auto' or 'tha+eng'. The index remembers them.", None)
 
 
 @dataclass(eq=False)
 class RemoveRequest(Request):
-    document_path: str = argument("An indexed file or folder.")
+    document_path: str = argument("An indexed file or folder.", "")
+    document_paths: tuple[str, ...] = argument("Several files or folders. One call is quicker than many.", ())
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        """Every path that was given, in either argument."""
+        first = (self.document_path,) if self.document_path else ()
+        return (*first, *self.document_paths)
 
 
 @dataclass(eq=False)
@@ -80,6 +91,7 @@ class QueryRequest(Request):
     word_forms: bool = argument("Also match words with the same stem: renew, renews, renewal.", False)
     path: str | None = argument("Only this file, folder or glob.", None)
     file_type: str | None = argument("Only these types: 'pdf' or 'pdf,docx'.", None)
+    paths: tuple[str, ...] = argument("Only these files, folders or globs.", ())
 
 
 @dataclass(eq=False)
@@ -111,18 +123,6 @@ class ReadRequest(Request):
 @dataclass(eq=False)
 class ListRequest(Request):
     path: str | None = argument("Only this file, folder or glob.", None)
-    status: str | None = argument(
-        "Only documents with this status.",
-        None,
-        choices=(
-            "indexed",
-            "unreadable",
-            "unsupported",
-            "partlyRead",
-            "pagesWithoutText",
-            "pending",
-            "offline",
-        ),
-    )
+    status: str | None = argument("Only documents with this status.", None, choices=_LISTED_STATUSES)
     max_results: int = argument("How many documents to return.", 50)
     offset: int = argument("How many documents to skip: the nextOffset of the last reply.", 0)

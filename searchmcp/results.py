@@ -1,11 +1,14 @@
 """What the service answers with."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from searchmcp.model import Progress
 
 # `documentsSearched`, and beside it each kind of gap that is not zero.
 Coverage = dict[str, int]
+_NO_COVERAGE: Mapping[str, int] = MappingProxyType({})
 
 
 class Freshness(NamedTuple):
@@ -76,6 +79,7 @@ class Listing(NamedTuple):
     documents_found: int
     offset: int
     documents: list[ListedDocument]
+    coverage: Mapping[str, int] = _NO_COVERAGE
 
 
 class Gaps(NamedTuple):
@@ -104,6 +108,8 @@ class RemoveResult(NamedTuple):
     path: str
     removed: int
     document_count: int
+    # Every path that was removed. `path` is the first of them.
+    paths: tuple[str, ...] = ()
 
 
 class CreateResult(NamedTuple):
@@ -111,6 +117,16 @@ class CreateResult(NamedTuple):
     # "created", "recreated" or "exists".
     outcome: str
     document_count: int
+
+
+class KnownIndex(NamedTuple):
+    """An index on this machine, whichever documents folder it belongs to."""
+
+    name: str
+    file: str
+    folder: str
+    folder_exists: bool
+    size_bytes: int
 
 
 class IndexInfo(NamedTuple):
@@ -129,6 +145,10 @@ class IndexInfo(NamedTuple):
     last_checked: float | None = None
     progress: Progress | None = None
     gaps: Gaps | None = None
+    folders: tuple[str, ...] = ()
+    export_folder: str | None = None
+    # For the `info` command alone: an agent must not learn of folders that its server was not given.
+    machine_indexes: tuple[KnownIndex, ...] = ()
 
 
 class Piece(NamedTuple):
@@ -147,6 +167,7 @@ class DocumentText(NamedTuple):
     characters: int
     page: int | None
     last_page: int | None
+    coverage: Mapping[str, int] = _NO_COVERAGE
 
 
 class PageImage(NamedTuple):

@@ -29,10 +29,12 @@ class Output(NamedTuple):
 def run_command(settings: Settings, options: argparse.Namespace) -> int:
     with Service(settings) as service:
         output = _COMMANDS[options.command](service, options)
-    if options.json:
-        print(terminal.harmless_json(json.dumps(output.payload, ensure_ascii=False)))
-    else:
-        sys.stdout.writelines(f"{line}\n" for line in output.lines)
+        if options.json:
+            print(terminal.harmless_json(json.dumps(output.payload, ensure_ascii=False)))
+        else:
+            sys.stdout.writelines(f"{line}\n" for line in output.lines)
+        # Closing finishes the work under way, which the answer should not wait for.
+        sys.stdout.flush()
     return output.status
 
 
@@ -60,8 +62,10 @@ def _index(service: Service, options: argparse.Namespace) -> Output:
 
 
 def _remove(service: Service, options: argparse.Namespace) -> Output:
+    # The first path is also the one that a failure names.
+    options.document_path, *options.document_paths = options.document_paths
     result = service.remove_from_index(_request(options))
-    payload = {"index": result.index_name, "path": result.path, "removed": result.removed}
+    payload = {"index": result.index_name, "path": result.path, "paths": result.paths, "removed": result.removed}
     return Output(payload | {"documentCount": result.document_count}, _said(wording.removal(result)))
 
 
@@ -78,7 +82,8 @@ def _delete(service: Service, options: argparse.Namespace) -> Output:
 
 def _info(service: Service, options: argparse.Namespace) -> Output:
     result = service.get_index_info(_request(options))
-    return Output(payloads.info(result), views.info(result))
+    payload = payloads.info(result) | {"machineIndexes": list(map(payloads.known_index, result.machine_indexes))}
+    return Output(payload, views.info(result))
 
 
 def _search(service: Service, options: argparse.Namespace) -> Output:

@@ -1,6 +1,7 @@
 """The commands and their flags. Those that mirror a tool take its arguments from the same definition."""
 
 import argparse
+from collections.abc import Iterable
 from typing import Any
 
 from searchmcp import __version__
@@ -19,7 +20,7 @@ _COMMANDS = {
         "index --exclude '*.log'",
     ),
     "update": ("Bring an index up to date with the disk", "update --index legal"),
-    "remove": ("Take a file or folder out of an index and erase its text", "remove contracts/drafts"),
+    "remove": ("Take files or folders out of an index and erase their text", "remove contracts/drafts old.pdf"),
     "create": ("Create an empty index", "create --index legal --recreate"),
     "info": ("Show an index's state, and what is unread and why", "info --index legal"),
     "search": (
@@ -41,14 +42,32 @@ _COMMANDS = {
     ),
     "check": ("Check that an index's file is sound", "check --index legal"),
     "serve": ("Run the MCP server", "serve --documents ~/Documents", "serve --documents ~/Documents --http"),
-    "config": ("Print the configuration for a client", "config claude-desktop --documents ~/Documents"),
+    "config": (
+        "Print or install the configuration for a client",
+        "config claude-desktop --documents ~/Documents --install",
+    ),
+    "doctor": ("Say what is set up, what is wrong and how to mend it", "doctor --documents ~/Documents"),
     "completion": ("Print the script that completes commands in a shell", "completion bash >> ~/.bashrc"),
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    """Gives the first folder as `documents`, and the others as `more_folders`.
+
+    argparse lets a command's flag replace the same flag before the command, so the two have names of their own.
+    """
+
+    def parse_args(self, args: Iterable[str] | None = None, namespace: Any = None) -> Any:
+        options = super().parse_args(None if args is None else list(args), namespace)
+        given = vars(options)
+        folders = [*given.pop("folders_before", ()), *given.pop("folders_after", ())]
+        given.update(documents=folders[0] if folders else None, more_folders=folders[1:])
+        return options
+
+
 def build_parser(only: str | None = None) -> argparse.ArgumentParser:
     """With `only`, just that command gets its flags, which is quicker."""
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="searchmcp",
         description="Lasting local full-text search over your documents, for desktop agents and the terminal.",
         epilog=_examples("index", "search 'termination penalty'", "config cursor")
@@ -56,7 +75,8 @@ def build_parser(only: str | None = None) -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"searchmcp {__version__}")
-    _add_settings(parser, None)
+    _add_settings(parser, None, "folders_before")
+    parser.set_defaults(cluster=None)
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     tools = {tool.command: tool for tool in TOOLS}
     for name, (summary, *examples) in _COMMANDS.items():
@@ -73,8 +93,10 @@ def build_parser(only: str | None = None) -> argparse.ArgumentParser:
             _add_tool(command, tools[name])
         else:
             _add_own(command, name)
+        if name in ("index", "update"):
+            command.add_argument("--cluster", metavar="ADDRESS", help="A Dask scheduler to send scanned pages to.")
         if name != "completion":
-            _add_settings(command, argparse.SUPPRESS)
+            _add_settings(command, argparse.SUPPRESS, "folders_after")
     return parser
 
 
@@ -82,10 +104,18 @@ def _examples(*lines: str) -> str:
     return "\n".join(["examples:", *(f"  searchmcp {line}" for line in lines)])
 
 
-def _add_settings(parser: argparse.ArgumentParser, default: str | None) -> None:
+def _add_settings(parser: argparse.ArgumentParser, default: str | None, folders_name: str) -> None:
     group = parser.add_argument_group("settings")
-    group.add_argument("--documents", metavar="FOLDER", default=default, help="The documents folder.")
+    group.add_argument(
+        "--documents",
+        dest=folders_name,
+        action="append",
+        metavar="FOLDER",
+        default=argparse.SUPPRESS,
+        help="The documents folder. Give it again for each further folder.",
+    )
     group.add_argument("--index-path", metavar="FOLDER", default=default, help="Where index files are kept.")
+    group.add_argument("--export-path", metavar="FOLDER", default=default, help="Where exports are written.")
     group.add_argument("--workers", metavar="N", type=int, default=default, help="How many processes read files.")
 
 
@@ -93,6 +123,10 @@ def _add_tool(command: argparse.ArgumentParser, tool: Tool) -> None:
     for argument in arguments_of(tool.request):
         if argument.name == "query" and argument.required:
             command.add_argument("query", metavar="QUERY", nargs="+", help=argument.description)
+        elif argument.name == "documentPaths":
+            command.add_argument(argument.field, metavar="PATH", nargs="+", help="An indexed file or folder.")
+        elif argument.name == "documentPath" and not argument.required:
+            continue
         elif argument.name in _POSITIONALS and argument.name != "query":
             count = None if argument.required else "?"
             command.add_argument(argument.field, metavar="PATH", nargs=count, help=argument.description)
@@ -123,6 +157,8 @@ def _add_own(command: argparse.ArgumentParser, name: str) -> None:
     if name in ("backup", "check"):
         command.add_argument("--index", dest="index_name", metavar="NAME", default="default", help="The index.")
         command.add_argument("--json", action="store_true", help="Print JSON, for a program.")
+    elif name == "doctor":
+        command.add_argument("--json", action="store_true", help="Print JSON, for a program.")
     elif name == "serve":
         command.add_argument("--http", action="store_true", help="Serve streamable HTTP in place of stdio.")
         command.add_argument("--host", default="127.0.0.1", help="With --http, the address to listen on.")
@@ -137,5 +173,6 @@ def _add_own(command: argparse.ArgumentParser, name: str) -> None:
     elif name == "config":
         command.add_argument("client", choices=CLIENTS, metavar="CLIENT", help=", ".join(CLIENTS))
         command.add_argument("--docker", action="store_true", help="Run the server in Docker.")
+        command.add_argument("--install", action="store_true", help="Write it into the client's own file.")
     else:
         command.add_argument("shell", choices=("bash", "zsh", "fish", "powershell"))

@@ -76,7 +76,7 @@ def progress_bar() -> Iterator[Callable[[Progress], None] | None]:
 
         def show(state: Progress) -> None:
             if state.total:
-                stage = "Reading scans" if state.ocr else "Indexing"
+                stage = "Reading scanned pages" if state.ocr else "Indexing"
                 bar.update(task, description=stage, completed=state.done, total=state.total)
 
         yield show

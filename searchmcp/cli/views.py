@@ -44,6 +44,8 @@ def listing(result: results.Listing) -> Iterator[str]:
     shown_to = result.offset + len(result.documents)
     more = f" Go on with --offset {shown_to}." * (shown_to < result.documents_found)
     yield styled(f"{len(result.documents)} of {result.documents_found} document(s).{more}", "note")
+    if counts := wording.gap_counts(result.coverage):
+        yield styled(f"Not fully read: {counts}.", "note")
 
 
 def info(result: results.IndexInfo) -> Iterator[str]:
@@ -52,6 +54,8 @@ def info(result: results.IndexInfo) -> Iterator[str]:
     rows = {
         "Index": result.exists and f"{result.index_name} ({result.status}, format {result.version})",
         "File": result.exists and f"{result.index_file} ({_size(result.size_bytes)})",
+        "Folders": ", ".join(result.folders),
+        "Exports": result.export_folder,
         "Documents": result.exists and str(result.document_count),
         "Indexed": ", ".join(result.indexed_paths),
         "Excluded": ", ".join(result.excluded_paths),
@@ -63,6 +67,11 @@ def info(result: results.IndexInfo) -> Iterator[str]:
     yield from (f"{label:<13}{harmless(wording.one_line(str(value)))}" for label, value in rows.items() if value)
     if result.gaps:
         yield from (styled(as_commands(line), "warning") for line in wording.gaps(result.gaps))
+    if result.machine_indexes:
+        yield "\nIndexes on this machine:"
+    for index in result.machine_indexes:
+        folder = index.folder if index.folder_exists else f"{index.folder} (the folder is gone)"
+        yield harmless(wording.one_line(f"  {index.name}  {_size(index.size_bytes)}  of {folder}  in {index.file}"))
 
 
 def _size(size: int | None) -> str:

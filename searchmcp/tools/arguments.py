@@ -54,7 +54,7 @@ def input_schema(request: type[Request] | None) -> dict[str, Any]:
         schema = properties[argument.name] = {"type": argument.kind, "description": argument.description}
         if argument.kind == "array":
             schema["items"] = {"type": "string"}
-        elif argument.default is not None:
+        elif argument.default not in (None, ""):
             schema["default"] = argument.default
         if argument.choices:
             schema["enum"] = list(argument.choices)

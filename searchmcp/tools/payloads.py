@@ -7,6 +7,7 @@ import apsw
 
 from searchmcp import __version__, results
 from searchmcp.model import Progress, Status
+from searchmcp.tools import wording
 
 Payload = dict[str, Any]
 
@@ -62,6 +63,7 @@ def listing(result: results.Listing) -> Payload:
         documentsReturned=len(result.documents),
         truncated=shown_to < result.documents_found,
         nextOffset=shown_to if shown_to < result.documents_found else None,
+        coverage=dict(result.coverage) or None,
         documents=list(map(listed, result.documents)),
     )
 
@@ -89,6 +91,8 @@ def info(result: results.IndexInfo) -> Payload:
         version=result.version,
         availableIndexes=result.available_indexes,
         supportedFormats=result.supported_formats,
+        folders=result.folders or None,
+        exportFolder=result.export_folder,
         indexFile=result.index_file,
         sizeBytes=result.size_bytes,
         lastChecked=moment(result.last_checked),
@@ -96,6 +100,16 @@ def info(result: results.IndexInfo) -> Payload:
         coverage=result.gaps and result.gaps.coverage,
         hint=result.gaps and (" ".join(result.gaps.advice) or None),
     ) | ({"progress": progress(result.progress)} if result.exists else {})
+
+
+def known_index(index: results.KnownIndex) -> Payload:
+    return {
+        "index": index.name,
+        "indexFile": index.file,
+        "folder": index.folder,
+        "folderExists": index.folder_exists,
+        "sizeBytes": index.size_bytes,
+    }
 
 
 def job(result: results.JobResult) -> Payload:
@@ -119,6 +133,7 @@ def document_text(result: results.DocumentText) -> Payload:
         characters=result.characters,
         lastPage=result.last_page,
         nextOffset=result.next_offset,
+        coverage=dict(result.coverage) if wording.gap_counts(result.coverage) else None,
         pieces=[piece._asdict() for piece in result.pieces],
     )
 

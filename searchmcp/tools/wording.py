@@ -1,7 +1,7 @@
 """Results as sentences. The opening lines are those that automations for GroupDocs.Search.Mcp expect."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from searchmcp import results
 from searchmcp.model import Progress
@@ -43,7 +43,8 @@ def progress(state: Progress | None) -> str:
     if state is None or not state.total:
         return "0 of 0 file(s) done so far, still looking for files or finishing; time left unknown"
     left = "time left unknown" if state.seconds_left is None else f"about {duration(state.seconds_left)} left"
-    return f"{state.done} of {state.total} file(s) done{' by OCR (typed text is ready)' * state.ocr}, {left}"
+    what = "page(s) done by OCR (typed text is ready)" if state.ocr else "file(s) done"
+    return f"{state.done} of {state.total} {what}, {left}"
 
 
 def duration(seconds: float) -> str:
@@ -61,13 +62,14 @@ def gaps(found: results.Gaps) -> Iterator[str]:
     yield from found.advice
 
 
-def gap_counts(coverage: results.Coverage) -> str:
+def gap_counts(coverage: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {key}" for key, count in coverage.items() if key != "documentsSearched")
 
 
 def removal(result: results.RemoveResult) -> str:
     counts = f"{result.removed} document(s) removed, {result.document_count} left"
-    return f"Removed '{one_line(result.path or '.')}' from index '{result.index_name}': {counts}."
+    what = f"{len(result.paths)} paths" if len(result.paths) > 1 else f"'{one_line(result.path or '.')}'"
+    return f"Removed {what} from index '{result.index_name}': {counts}."
 
 
 def creation(result: results.CreateResult) -> str:
@@ -136,4 +138,6 @@ def document_text(result: results.DocumentText) -> str:
         lines.append("[End of document]")
     if document.status != "indexed":
         lines.append(f"[This document is {document.status}: {one_line(document.reason) or 'it has changed since'}]")
+    if counts := gap_counts(result.coverage):
+        lines.append(f"[Coverage: {counts}]")
     return "\n".join(lines)

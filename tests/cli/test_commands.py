@@ -70,7 +70,7 @@ def test_json_is_what_the_tool_replies(library, run, serve):
 
 def test_every_example_in_the_help_is_a_valid_command(run):
     commands = re.findall(r"^    (\w+)\s", run("--help"), re.MULTILINE)
-    assert len(commands) == 15
+    assert len(commands) == 16
     for command in commands:
         examples = re.findall(r"^  searchmcp ([^>\n]+)", run(f"{command} --help"), re.MULTILINE)
         assert {build_parser().parse_args(shlex.split(example)).command for example in examples} == {command}
