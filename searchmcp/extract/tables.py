@@ -1,0 +1,118 @@
+"""Rows of cells to blocks: one row a line, one tab between cells, and the names of the columns.
+
+Every reader's tables pass through here. A merged cell is given in its first place, and the places
+that it covers are given as empty cells, so that what follows stays under its own column.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+from searchmcp.extract.headers import ROWS_EXAMINED, Header, Row, find_header
+from searchmcp.model import Block
+
+BLOCK_CHARACTERS = 64_000
+# A longer run of empty rows starts a new block, in place of that many empty lines.
+MAX_BLANK_ROWS = 20
+# A cell as long as this holds sentences, and one as long as the second holds a page.
+_PARAGRAPH_CHARACTERS, _PAGE_CHARACTERS = 250, 2500
+_MAX_LAYOUT_COLUMNS = 3
+
+_BREAKS = "\n\r\v\f\x1c-\x1e\x85\u2028\u2029"
+_LINE_BREAK = re.compile(f"[{_BREAKS}]")
+_BREAK_IN_CELL = re.compile(f" *[\t{_BREAKS}][\t {_BREAKS}]*")
+
+NumberedRow = tuple[int, Row]
+
+
+def table_blocks(
+    rows: Iterable[Row], place: str = "", page: int | None = None, *, aside: bool = False, marked: bool = False
+) -> Iterator[Block]:
+    """A table in a document, whose rows have no numbers. With `marked`, the file says that it starts with a header."""
+    filled = (row for row in rows if any(map(str.strip, row)))
+    for block in _blocks(enumerate(filled), Block("", place, page, unit="row", aside=aside), marked):
+        yield block._replace(line=None)
+
+
+def sheet_blocks(rows: Iterable[NumberedRow], place: str = "", page: int | None = None) -> Iterator[Block]:
+    """A sheet, from rows with their rising numbers. Empty rows may be left out. It is read as a stream."""
+    return _blocks(iter(rows), Block("", place, page, unit="row"), marked=False)
+
+
+def is_layout(rows: Sequence[Row]) -> bool:
+    """Whether a table only arranges prose on the page, so that its cells are to be read as paragraphs."""
+    lengths = [[len(cell) for cell in row if cell and not cell.isspace()] for row in rows]
+    columns = max(map(len, lengths), default=0)
+    cells = list(chain.from_iterable(lengths))
+    if columns <= 1:
+        return True
+    if columns > _MAX_LAYOUT_COLUMNS:
+        return 2 * sum(length for length in cells if length > _PAGE_CHARACTERS) > sum(cells)
+    return 2 * sum(length for length in cells if length > _PARAGRAPH_CHARACTERS) > sum(cells)
+
+
+def row_text(cells: Row) -> str:
+    """The cells as one line, without the empty ones at its end."""
+    line = "\t".join(cells)
+    if line.count("\t") >= len(cells) or _LINE_BREAK.search(line):
+        line = "\t".join([_BREAK_IN_CELL.sub(" ", cell).strip() for cell in cells])
+    return line.rstrip()
+
+
+def _blocks(rows: Iterator[NumberedRow], blank: Block, marked: bool) -> Iterator[Block]:
+    lines: list[str] = []
+    first = size = 0
+    current = ""
+    for number, line, header in _with_headers(rows, marked):
+        gap = number - first - len(lines)
+        if lines and (header != current or size > BLOCK_CHARACTERS or not 0 <= gap <= MAX_BLANK_ROWS):
+            yield blank._replace(text="\n".join(lines) + "\n", line=first, header=current)
+            lines = []
+        if not lines:
+            first, size, current = number, 0, header
+        elif gap:
+            lines += [""] * gap
+        lines.append(line)
+        size += len(line)
+    if lines:
+        yield blank._replace(text="\n".join(lines) + "\n\n", line=first, header=current)
+
+
+def _with_headers(rows: Iterator[NumberedRow], marked: bool) -> Iterator[tuple[int, str, str]]:
+    """Each filled row's number, line and header. After an empty row, another table may begin."""
+    filled = ((number, line) for number, cells in rows if (line := row_text(cells)))
+    above: Header | None = None
+    header = ""
+    upcoming = next(filled, None)
+    while upcoming:
+        run = _Run(upcoming, filled)
+        opening = list(islice(run, ROWS_EXAMINED))
+        found = find_header([line.split("\t") for _, line in opening], above, marked=marked)
+        if found is not above:
+            above, header = found, "\t".join(found.names) if found else ""
+            if found:
+                yield from ((number, line, "") for number, line in opening[: found.rows])
+                del opening[: found.rows]
+        for number, line in chain(opening, run):
+            yield number, line, header
+        upcoming = run.following
+
+
+class _Run:
+    """Rows with no empty row between them."""
+
+    def __init__(self, first: tuple[int, str], rest: Iterator[tuple[int, str]]) -> None:
+        # The row that ended the run, once it has been gone through.
+        self.following: tuple[int, str] | None = None
+        self._rows = self._consecutive(first, rest)
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        return self._rows
+
+    def _consecutive(self, first: tuple[int, str], rest: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+        yield first
+        for expected, row in enumerate(rest, first[0] + 1):
+            if row[0] != expected:
+                self.following = row
+                return
+            yield row
