@@ -69,7 +69,8 @@ def _run(options: argparse.Namespace) -> int:
         return 0
     # Clients start servers in the home folder or in /, which nobody means to have indexed.
     here = None if options.command == "serve" else os.getcwd()
-    settings = Settings.resolve(options.documents, options.index_path, options.workers, default_documents=here)
+    documents = options.documents[0] if options.documents else None
+    settings = Settings.resolve(documents, options.index_path, options.workers, default_documents=here)
     if options.command == "config":
         from searchmcp.cli.config import print_config
 

@@ -52,7 +52,7 @@ _COMMANDS = {
 
 
 class _Parser(argparse.ArgumentParser):
-    """Gives the first folder as `documents`, and the others as `more_folders`.
+    """Gives every `--documents` in one list.
 
     argparse lets a command's flag replace the same flag before the command, so the two have names of their own.
     """
@@ -61,7 +61,7 @@ class _Parser(argparse.ArgumentParser):
         options = super().parse_args(None if args is None else list(args), namespace)
         given = vars(options)
         folders = [*given.pop("folders_before", ()), *given.pop("folders_after", ())]
-        given.update(documents=folders[0] if folders else None, more_folders=folders[1:])
+        given["documents"] = folders or None
         return options
 
 

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import mcp_types as types
+from mcp import MCPError
 from mcp.server import Server
 from mcp.server.context import ServerRequestContext
 
@@ -39,7 +40,8 @@ def build_server(service: Service) -> Server[Any]:
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         tool = _TOOLS.get(params.name)
         if tool is None:
-            return _error(f"There is no tool '{params.name[:100]}'. The tools are: {', '.join(_TOOLS)}.")
+            message = f"There is no tool '{params.name[:100]}'. The tools are: {', '.join(_TOOLS)}."
+            raise MCPError(types.INVALID_PARAMS, cut(message, _ERROR_BYTES))
         loop, cancelled = asyncio.get_running_loop(), threading.Event()
         watcher = Watcher(_ProgressSender(context, loop).send, cancelled)
         try:
@@ -65,7 +67,9 @@ def _listed(tool: Tool) -> types.Tool:
         open_world_hint=False,
     )
     schema = input_schema(tool.request)
-    return types.Tool(name=tool.name, description=tool.description, input_schema=schema, annotations=annotations)
+    return types.Tool(
+        name=tool.name, title=tool.title, description=tool.description, input_schema=schema, annotations=annotations
+    )
 
 
 def _call(service: Service, tool: Tool, arguments: dict[str, Any], watcher: Watcher) -> types.CallToolResult:

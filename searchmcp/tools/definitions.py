@@ -32,6 +32,7 @@ Case and accents are ignored, and any script works."""
 
 class Tool(NamedTuple):
     name: str
+    title: str
     command: str | None
     request: type[requests.Request] | None
     # "Search" begins "Search failed for '…'".
@@ -47,6 +48,7 @@ class Tool(NamedTuple):
 TOOLS = (
     Tool(
         "add_to_index",
+        "Index documents",
         "index",
         requests.AddRequest,
         "Indexing",
@@ -57,6 +59,7 @@ TOOLS = (
     ),
     Tool(
         "update_index",
+        "Update an index",
         "update",
         requests.UpdateRequest,
         "Update",
@@ -65,6 +68,7 @@ TOOLS = (
     ),
     Tool(
         "remove_from_index",
+        "Remove documents from an index",
         "remove",
         requests.RemoveRequest,
         "Removal",
@@ -76,6 +80,7 @@ TOOLS = (
     ),
     Tool(
         "create_index",
+        "Create an index",
         "create",
         requests.CreateRequest,
         "Index creation",
@@ -85,6 +90,7 @@ TOOLS = (
     ),
     Tool(
         "get_index_info",
+        "Show an index",
         "info",
         requests.InfoRequest,
         "Index-info lookup",
@@ -92,6 +98,7 @@ TOOLS = (
     ),
     Tool(
         "search",
+        "Search documents",
         "search",
         requests.SearchRequest,
         "Search",
@@ -100,6 +107,7 @@ TOOLS = (
     ),
     Tool(
         "get_text_fragments",
+        "Quote matches",
         "fragments",
         requests.FragmentsRequest,
         "Fragment extraction",
@@ -108,6 +116,7 @@ TOOLS = (
     ),
     Tool(
         "get_license_status",
+        "Show the licence",
         None,
         None,
         "License lookup",
@@ -115,6 +124,7 @@ TOOLS = (
     ),
     Tool(
         "read_document",
+        "Read a document",
         "read",
         requests.ReadRequest,
         "Reading",
@@ -124,6 +134,7 @@ TOOLS = (
     ),
     Tool(
         "list_documents",
+        "List documents",
         "list",
         requests.ListRequest,
         "Listing",
@@ -131,6 +142,7 @@ TOOLS = (
     ),
     Tool(
         "delete_index",
+        "Delete an index",
         "delete",
         requests.DeleteRequest,
         "Index deletion",

@@ -44,10 +44,16 @@ def test_tools_are_flat_annotated_and_briefly_described(client):
     assert len(tools) == 11 and len(client.greeting["instructions"].encode()) < 2048
     for tool in tools.values():
         assert len(tool["description"].encode()) < 2048 and "outputSchema" not in tool
-        assert tool["annotations"].keys() >= {"readOnlyHint", "destructiveHint", "idempotentHint"}
+        assert tool["title"] and tool["annotations"].keys() >= {"readOnlyHint", "destructiveHint", "idempotentHint"}
         assert all(isinstance(spec["type"], str) for spec in tool["inputSchema"]["properties"].values())
     assert "anyOf" not in json.dumps(tools) and "$ref" not in json.dumps(tools)
     assert tools["delete_index"]["inputSchema"]["required"] == ["indexName"]
+
+
+def test_an_unknown_tool_is_a_protocol_error(client):
+    with pytest.raises(ConnectionError) as raised:
+        client.text("find")
+    assert raised.value.args[0]["code"] == -32602 and "search" in raised.value.args[0]["message"]
 
 
 def test_the_reply_of_search(client):
