@@ -1,0 +1,237 @@
+"""Seeded documents, each with one kind of layout, and what a search of each must and must not find."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import NamedTuple
+
+from kit.audit.scripts import Script
+
+# Page, line and note numbers stay below this, so any larger number that was not written is a false amount.
+SMALLEST_AMOUNT = 300
+
+
+class Run(NamedTuple):
+    text: str
+    # "bold", "raised", "lowered", "struck", "spaced", or "note" for a footnote with this text.
+    style: str = ""
+
+
+class Paragraph(NamedTuple):
+    runs: list[Run]
+    # "spaced" for a letter-spaced heading, or "initial" for a drop capital.
+    style: str = ""
+
+
+class Number(NamedTuple):
+    """A cell that a sheet stores as `value` and shows as `text`."""
+
+    text: str
+    value: float
+    format: str
+
+
+class Table(NamedTuple):
+    # The first row names the columns.
+    rows: list[list[str | Number]]
+    ruled: bool
+
+
+class Picture(NamedTuple):
+    lines: list[str]
+
+
+class Check(NamedTuple):
+    # "word", "phrase" and "amount" must be found. "rows" is a phrase from one row into the next, which must not.
+    kind: str
+    text: str
+    in_picture: bool = False
+
+
+@dataclass
+class Document:
+    script: Script
+    layout: str
+    name: str
+    blocks: list[Paragraph | Table | Picture] = field(default_factory=list)
+    # How many times each was written.
+    checks: Counter[Check] = field(default_factory=Counter)
+    values: set[float] = field(default_factory=set)
+    # An amount in a table as it is written, its value, and the name of its column.
+    cells: list[tuple[str, float, str]] = field(default_factory=list)
+
+
+class _Author:
+    """Makes up text, and notes in the document what it wrote."""
+
+    def __init__(self, document, seed):
+        self.document = document
+        self.script = document.script
+        self.random = random.Random(f"{seed} {document.name}")
+        self._deck = []
+
+    def words(self, count, in_picture=False):
+        """Words that will stand in a row. Phrases of three overlap, so that every joint is asked for."""
+        while len(self._deck) < count:
+            vocabulary = self.script.words.split()
+            self._deck += self.random.sample(vocabulary, len(vocabulary))
+        words, self._deck = self._deck[:count], self._deck[count:]
+        self.document.checks.update(Check("word", word, in_picture) for word in words)
+        phrases = (self.script.space.join(words[at : at + 3]) for at in range(0, count - 1, 2))
+        self.document.checks.update(Check("phrase", phrase, in_picture) for phrase in phrases)
+        return words
+
+    def text(self, count, in_picture=False):
+        return self.script.space.join(self.words(count, in_picture))
+
+    def amount(self, style=None):
+        style = style or self.random.choice(self.script.amounts)
+        value = self.random.randrange(SMALLEST_AMOUNT + 1, 10 ** self.random.randint(3, 7))
+        if ".2f" in style:
+            value += self.random.choice((0.25, 0.5, 0.75))
+        self.document.values.add(value)
+        self.document.checks[Check("amount", str(value))] += 1
+        return Number(style.format(value).translate(str.maketrans("0123456789", self.script.digits)), value, style)
+
+    def sentence(self, ornament=None):
+        """`ornament` gives the runs that stand for one word in the middle."""
+        words = self.words(self.random.randint(7, 14))
+        at = self.random.randrange(1, len(words) - 1)
+        space = self.script.space
+        middle = ornament(words[at]) if ornament else [Run(words[at])]
+        return [Run(space.join(words[:at]) + space), *middle, Run(space + space.join(words[at + 1 :]))]
+
+    def paragraph(self, *ornaments, style="", after_amount=list):
+        runs = []
+        for ornament in ornaments or (None, None):
+            runs += [*self.sentence(ornament), Run(self.script.stop)]
+        runs += [Run(f"{self.text(3)} {self.amount().text}"), *after_amount()]
+        runs.append(Run(f" {self.text(2)}{self.script.stop.strip()}"))
+        self.document.blocks.append(Paragraph(runs, style))
+
+    def note(self):
+        return Run(self.text(4), "note")
+
+    def mark(self):
+        return Run(str(self.random.randint(1, 29)), "raised")
+
+    def table(self, rows, ruled, formats=None):
+        header = [self.text(1) for _ in range(4)]
+        body = [self._row(header, formats) for _ in range(rows)]
+        self.document.blocks.append(Table([header, *body], ruled))
+        for above, below in pairwise(body):
+            self.document.checks[Check("rows", above[-1] + self.script.space + below[0])] += 1
+
+    def _row(self, header, formats):
+        """Only one of the two columns of amounts is filled, as in a bank statement."""
+        column = self.random.choice((1, 2))
+        amount = self.amount(formats and self.random.choice(formats))
+        self.document.cells.append((amount.text, amount.value, header[column]))
+        row = [self.text(self.random.choice((1, 2, 5))), "", "", self.text(self.random.choice((1, 4)))]
+        row[column] = amount
+        return row
+
+    def picture(self, lines):
+        self.document.blocks.append(Picture([self.text(4, in_picture=True) for _ in range(lines)]))
+
+
+def _prose(author):
+    for _ in range(9):
+        author.paragraph()
+
+
+def _notes(author):
+    for _ in range(7):
+        author.paragraph(lambda word: [Run(word), author.note()], None, after_amount=lambda: [author.note()])
+
+
+def _marks(author):
+    def corrected():
+        return [Run(" "), Run(author.amount("{:.0f}").text, "struck"), Run(author.amount("{:.0f}").text)]
+
+    def in_pieces(word):
+        return [Run(word[:2], "bold"), Run(word[2:])] if author.script.name == "latin" else [Run(word, "bold")]
+
+    for _ in range(3):
+        author.paragraph(lambda word: [Run(word), author.mark()], in_pieces, after_amount=lambda: [author.mark()])
+        author.paragraph(after_amount=lambda: [Run(f" {author.text(1)}"), *corrected()])
+    formulas = [Run("H"), Run("2", "lowered"), Run("O, CO"), Run("2", "lowered"), Run(", 21"), Run("st", "raised")]
+    author.document.blocks.append(Paragraph(formulas))
+    author.document.checks.update(Check("word", word) for word in ("H2O", "CO2", "21st"))
+
+
+def _spacing(author):
+    for _ in range(5):
+        author.document.blocks.append(Paragraph([Run(author.text(author.random.randint(1, 3)))], "spaced"))
+        author.paragraph(lambda word: [Run(word, "spaced")], None)
+
+
+def _initials(author):
+    for _ in range(6):
+        author.paragraph(None, None, None, style="initial")
+
+
+def _tables(author):
+    for ruled in (True, False):
+        author.paragraph()
+        author.table(7, ruled)
+    author.paragraph()
+
+
+def _pictures(author):
+    for lines in (1, 3):
+        author.paragraph()
+        author.picture(lines)
+    author.paragraph()
+
+
+def _sheet(author):
+    author.table(40, ruled=True, formats=("{:,.0f}", "{:,.2f}", "${:,.2f}", "{:08.0f}", "{:.0f}%"))
+    for text, value, _ in author.document.cells:
+        author.document.checks[Check("phrase", text)] += 1
+        # A sheet stores a percentage as a fraction, and that is found too.
+        if text.endswith("%"):
+            author.document.values.add(value / 100)
+
+
+def _slides(author):
+    _marks(author)
+    author.table(4, ruled=True)
+
+
+def _with_picture(fill):
+    def filled(author):
+        fill(author)
+        author.picture(2)
+
+    return filled
+
+
+# By the kind of program that lays them out.
+LAYOUTS = {
+    "text": {
+        "prose": _prose,
+        "columns": _prose,
+        "line-numbers": _prose,
+        "footnotes": _notes,
+        "marks": _marks,
+        "spacing": _spacing,
+        "initials": _initials,
+        "tables": _tables,
+        "pictures": _pictures,
+    },
+    "sheet": {"sheet": _sheet, "sheet-picture": _with_picture(lambda author: author.table(3, ruled=True))},
+    "slides": {"slides": _slides, "slides-picture": _with_picture(_Author.paragraph)},
+    "scan": {"scan": _prose},
+}
+
+
+def compose(family, script, seed):
+    """One document for each layout of the family."""
+    for layout, fill in LAYOUTS[family].items():
+        # Only a text document shows its amounts in the script's own digits without a locale to match.
+        written = script._replace(digits="0123456789") if family == "sheet" else script
+        document = Document(written, layout, f"{script.name}-{layout}-s{seed}")
+        fill(_Author(document, seed))
+        yield document
