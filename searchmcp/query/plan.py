@@ -106,3 +106,19 @@ class Without:
 
 Leaf = Union[Words, Gapped, Nearby]  # noqa: UP007
 Plan = Union[Leaf, Dated, AllOf, AnyOf, Without]  # noqa: UP007
+
+
+def needs_analysis(plan: Plan) -> bool:
+    """Whether the plan can miss a match in a document that the analyse pass has yet to reach."""
+    match plan:
+        case Words(_, runs):
+            return any(run.is_value for run in runs)
+        case AllOf(operands) | AnyOf(operands):
+            return any(map(needs_analysis, operands))
+        case Gapped(_, parts):
+            return any(map(needs_analysis, parts))
+        case Nearby(left, right):
+            return any(map(needs_analysis, left + right))
+        case Without(operand):
+            return needs_analysis(operand)
+    return False

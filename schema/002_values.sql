@@ -1,0 +1,53 @@
+-- What the analyse pass works out from stored text. All of it can be made again without the files.
+-- A position is a field's number times 2^32, plus the number of a token in that field.
+
+CREATE TABLE analyses (
+    -- One row for each part that has been analysed.
+    part_id INTEGER PRIMARY KEY,
+    first_block INTEGER NOT NULL,  -- the blocks of text_values that may hold its values
+    last_block INTEGER NOT NULL,
+    -- Two bits for each token of the content, the first token in the lowest two, with trailing zeros left off:
+    -- 0 no capital, 1 only the first letter, 2 no small letter, 3 see `spellings`.
+    capitals BLOB NOT NULL,
+    spellings TEXT  -- JSON, by position: tokens such as McDonald, and those with capitals outside the content
+);
+CREATE INDEX analyses_of_many_values ON analyses (first_block, last_block) WHERE last_block > first_block + 1;
+
+CREATE TABLE row_starts (
+    -- For parts with tables: the tokens that begin a row or follow a table. No phrase runs on into them.
+    part_id INTEGER PRIMARY KEY,
+    tokens BLOB NOT NULL  -- 32-bit integers, little-endian, in order
+);
+
+CREATE TABLE text_values (
+    -- Each number and date in the text. One that can be read in several ways has a row for each.
+    -- Rows are ordered by value within blocks of a few thousand, so that a range is one seek in each
+    -- block, while adding or dropping a part touches only its own blocks.
+    block INTEGER NOT NULL,
+    kind INTEGER NOT NULL,   -- 0 a number, 1 a date, 2 the year or day of a date, as it is written
+    value NUMERIC NOT NULL,  -- a date is Gregorian, as in 20260304
+    part_id INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    tokens INTEGER NOT NULL DEFAULT 1,  -- with its currency, unit and scale word
+    unit TEXT,  -- '%', a currency's ISO code, a sign that several share ('$'), or a measure ('kg')
+    mark TEXT,  -- the mark in a figure such as 1,250 or 1.250, which a query may type in either sense
+    is_doubtful INTEGER NOT NULL DEFAULT 0,  -- the document does not show that this reading is the right one
+    lower_reading NUMERIC,  -- the next lower reading at this position, so that a range counts only one
+    PRIMARY KEY (block, kind, value, part_id, position)
+) WITHOUT ROWID;
+
+CREATE VIEW document_values AS
+    -- For people: the numbers and dates of each document. Join id to document_text.
+    SELECT
+        d.id,
+        f.path,
+        p.inner_path,
+        iif(v.kind = 0, v.value, NULL) AS number,
+        v.unit,
+        iif(v.kind = 1, printf('%04d-%02d-%02d', v.value / 10000, v.value / 100 % 100, v.value % 100), NULL) AS date,
+        v.is_doubtful,
+        v.position >> 32 AS field,
+        v.position & 0xffffffff AS token
+    FROM text_values v
+    JOIN documents d ON d.part_id = v.part_id JOIN files f ON f.id = d.file_id JOIN parts p ON p.id = d.part_id
+    WHERE v.kind < 2;

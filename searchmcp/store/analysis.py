@@ -1,0 +1,64 @@
+"""Writing and deleting what the analyse pass found. Both run inside the caller's transaction."""
+
+from collections.abc import Collection, Iterator, Sequence
+from itertools import count, repeat
+from operator import add, floordiv
+
+from searchmcp.store.connection import Database, Row
+from searchmcp.store.snapshot import id_list
+from searchmcp.text.analysis import Analysis
+
+# Rows in a block of `text_values`. A range costs a seek for each block, and dropping a part a scan of its own.
+BLOCK_ROWS = 8192
+
+_INSERT_INTEGER = "INSERT OR IGNORE INTO text_values (block, kind, part_id, value, position) VALUES (?, 0, ?, ?, ?)"
+_INSERT_VALUE = """INSERT OR IGNORE INTO text_values
+    (block, part_id, kind, value, position, tokens, unit, mark, is_doubtful, lower_reading)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+
+
+def write(database: Database, results: Sequence[tuple[int, Analysis]]) -> None:
+    """Store analyses by part id. The parts must have none."""
+    slot = _next_slot(database)
+    placed: list[tuple[int, Analysis, int]] = []
+    summaries: list[Row] = []
+    for part, analysis in results:
+        rows = len(analysis.integers) // 16 + len(analysis.values)
+        placed.append((part, analysis, slot))
+        blocks = slot // BLOCK_ROWS, (slot + max(rows - 1, 0)) // BLOCK_ROWS
+        summaries.append((part, *blocks, analysis.capitals, analysis.spellings))
+        slot += rows
+    insert = database.connection.executemany
+    insert("INSERT INTO analyses VALUES (?, ?, ?, ?, ?)", summaries)
+    insert("INSERT INTO row_starts VALUES (?, ?)", [(part, a.row_starts) for part, a in results if a.row_starts])
+    insert(_INSERT_INTEGER, (row for each in placed for row in _integer_rows(*each)))
+    insert(_INSERT_VALUE, (row for each in placed for row in _value_rows(*each)))
+
+
+def delete(database: Database, part_ids: Collection[int]) -> None:
+    ids = id_list(part_ids)
+    spans = database.rows("SELECT first_block, last_block FROM analyses WHERE part_id IN carray(?)", ids)
+    blocks = {block for first, last in spans for block in range(first, last + 1)}
+    if blocks:
+        database.run("DELETE FROM text_values WHERE block IN carray(?) AND part_id IN carray(?)", id_list(blocks), ids)
+        database.run("DELETE FROM analyses WHERE part_id IN carray(?)", ids)
+        database.run("DELETE FROM row_starts WHERE part_id IN carray(?)", ids)
+
+
+def _next_slot(database: Database) -> int:
+    """Where the next value goes, counting BLOCK_ROWS for each block before the last."""
+    block = database.value("SELECT coalesce(max(block), 0) FROM text_values")
+    return int(block * BLOCK_ROWS + database.value("SELECT count(*) FROM text_values WHERE block = ?", block))
+
+
+def _blocks_from(slot: int) -> Iterator[int]:
+    return map(floordiv, count(slot), repeat(BLOCK_ROWS))
+
+
+def _integer_rows(part: int, analysis: Analysis, slot: int) -> Iterator[Row]:
+    numbers = iter(memoryview(analysis.integers).cast("q"))
+    return zip(_blocks_from(slot), repeat(part), numbers, numbers)
+
+
+def _value_rows(part: int, analysis: Analysis, slot: int) -> Iterator[Row]:
+    return map(add, zip(_blocks_from(slot + len(analysis.integers) // 16), repeat(part)), analysis.values)
