@@ -4,8 +4,20 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-# In the order of the FTS5 table's columns. `properties` holds those without a field of their own.
-FIELDS = ("content", "filename", "title", "author", "subject", "from", "to", "properties")
+# Each field as queries and replies name it, with its column in the FTS5 table, in that table's order.
+# `properties` holds those without a field of their own.
+FIELD_COLUMNS = {
+    "content": "content",
+    "filename": "filename",
+    "title": "title",
+    "author": "author",
+    "subject": "subject",
+    "from": "sender",
+    "to": "recipients",
+    "properties": "properties",
+    "cc": "cc",
+}
+FIELDS = tuple(FIELD_COLUMNS)
 CONTENT, FILENAME = 0, 1
 
 
@@ -54,6 +66,8 @@ class Part:
 
     # "" for the file itself; else the way in, "inner.zip/lease.pdf". Unique within the file.
     inner_path: str = ""
+    # The inner path of the part that holds this one. None for the file itself.
+    parent_path: str | None = None
     # A member's own name and its type, the lower-case extension that `fileType` filters on.
     name: str = ""
     type: str = ""
@@ -83,9 +97,11 @@ class Segment(NamedTuple):
     line: int | None
     is_rows: bool
     aside: bool
-    ocr: bool
+    # The number of the OCR page that the text was read from. 0 for typed text.
+    ocr: int
     text: str
     folded: str | None
+    header: str = ""
 
 
 class Scope(NamedTuple):
@@ -99,7 +115,7 @@ class Scope(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """How far a job is, in files."""
+    """How far a job is, in files, or in pages during OCR."""
 
     done: int
     total: int
@@ -108,7 +124,7 @@ class Progress(NamedTuple):
 
 
 class Filter(NamedTuple):
-    """Narrows a search to a file, folder or glob, and to file types."""
+    """Narrows a search to any of some files, folders or globs, and to file types."""
 
-    path: str = ""
+    paths: tuple[str, ...] = ()
     types: tuple[str, ...] = ()

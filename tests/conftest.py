@@ -13,10 +13,14 @@ pytest.register_assert_rewrite("kit.contracts")
 
 
 @pytest.fixture(autouse=True, scope="session")
-def no_settings_from_outside():
+def no_settings_from_outside(tmp_path_factory):
     for name in list(os.environ):
         if name.startswith(("SEARCHMCP_", "GROUPDOCS_")):
             del os.environ[name]
+    # Indexes and exports that are given no place must not land in the developer's own folders.
+    own = tmp_path_factory.mktemp("user")
+    os.environ.update(dict.fromkeys(("XDG_DATA_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"), str(own / "data")))
+    os.environ["SEARCHMCP_EXPORT_PATH"] = str(own / "exports")
 
 
 @pytest.fixture

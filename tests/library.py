@@ -12,8 +12,9 @@ class Library:
         self.documents = documents or folder / "documents"
         self.documents.mkdir(parents=True, exist_ok=True)
         self.indexes = folder / "indexes"
+        self.exports = folder / "exports"
         self.index_file = self.indexes / "default.sqlite"
-        resolved = Settings.resolve(self.documents, self.indexes, 2, environment={})
+        resolved = Settings.resolve(self.documents, self.indexes, 2, export_path=self.exports, environment={})
         self.service = Service(resolved._replace(**{"auto_refresh": False, "ocr_languages": "off"} | settings))
 
     def __enter__(self):

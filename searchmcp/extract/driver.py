@@ -135,7 +135,7 @@ class _Walk:
         parent.members += 1
         path = self._paths.claim(parent.part.inner_path, member.name)
         name = member.name.encode(errors="replace").decode().replace("\\", "/").rpartition("/")[2]
-        draft = Draft(Part(path, name, size=member.size or 0, modified=timestamp(member.modified)))
+        draft = Draft(Part(path, parent.part.inner_path, name, size=member.size or 0, modified=timestamp(member.modified)))
         spent = None
         try:
             supported_type(name)

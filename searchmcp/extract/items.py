@@ -38,6 +38,8 @@ class Member(NamedTuple):
     # As the container declares it, if it does: lets the driver refuse before unpacking.
     size: int | None = None
     modified: datetime | None = None
+    # In a mailbox, the byte at which reading could start again to get this member first.
+    resume_at: int | None = None
 
 
 class OcrPage(NamedTuple):

@@ -5,19 +5,27 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import IO
+from typing import IO, NamedTuple
+
+
+class Resume(NamedTuple):
+    """Where a reader is to start: at a member's `resume_at`, with that many members before it."""
+
+    offset: int
+    members_before: int
 
 
 class Source:
     """A file or a member: in memory when small, else the path of a file."""
 
-    __slots__ = ("_content", "cores", "name", "size")
+    __slots__ = ("_content", "cores", "name", "resume", "size")
 
     def __init__(self, name: str, content: bytes | str, size: int, cores: int = 1) -> None:
         self.name = name
         self.size = size
         # How many cores a reader may keep busy with this one document.
         self.cores = cores
+        self.resume: Resume | None = None
         self._content = content
 
     def open(self) -> IO[bytes]:

@@ -8,8 +8,8 @@ from contextlib import suppress
 from itertools import islice
 
 from searchmcp.errors import PathError, SettingsError, StorageError, UnknownIndexError
-from searchmcp.paths import ancestors, contains, from_system, on_disk
-from searchmcp.settings import Folders, Settings
+from searchmcp.paths import Folders, ancestors, contains, from_system, on_disk
+from searchmcp.settings import Settings
 from searchmcp.store import schema
 from searchmcp.store.connection import not_writable
 

@@ -11,7 +11,7 @@ from searchmcp.extract import ocr
 from searchmcp.indexing.freshness import Refresher
 from searchmcp.indexing.keeper import Keeper
 from searchmcp.model import Filter, Progress, Status
-from searchmcp.results import Coverage, Freshness, Gaps, IndexInfo, JobResult, ListedDocument, SearchResult
+from searchmcp.results import Coverage, Freshness, Gaps, IndexInfo, JobResult, ListedDocument
 from searchmcp.settings import Settings
 from searchmcp.store import inventory, state
 from searchmcp.store.snapshot import Readers, Snapshot
@@ -42,9 +42,9 @@ class OpenIndex:
         self.refresher = Refresher(self.readers, self.keeper, settings)
 
     @contextmanager
-    def fresh_snapshot(self) -> Iterator[Snapshot]:
+    def answering(self) -> Iterator["Answer"]:
         with self.refresher.replying(), self.readers.snapshot(QUERY_SECONDS) as snapshot:
-            yield snapshot
+            yield Answer(self, snapshot)
 
     def document_count(self) -> int:
         with self.readers.snapshot() as snapshot:
@@ -75,10 +75,10 @@ class OpenIndex:
                 gaps=self._gaps(snapshot, inventory.select(snapshot, Filter()).coverage),
             )
 
-    def with_freshness(self, snapshot: Snapshot, result: SearchResult) -> SearchResult:
+    def with_freshness(self, snapshot: Snapshot, stored: Coverage) -> tuple[Coverage, str]:
         freshness = self.refresher.freshness(snapshot)
-        coverage = _with_unrecorded(result.coverage, freshness)
-        advice = [result.hint, freshness.problem]
+        coverage = _with_unrecorded(stored, freshness)
+        advice = [freshness.problem]
         if self.keeper.is_catching_up or (Status.PENDING in coverage and self.keeper.is_being_written()):
             advice.append(_INDEXING_ADVICE)
         elif not freshness.problem:
@@ -86,8 +86,7 @@ class OpenIndex:
                 _PENDING_ADVICE * (Status.PENDING in coverage),
                 _OFFLINE_ADVICE * (Status.OFFLINE in coverage),
             ]
-        hint = " ".join(filter(None, advice))
-        return result._replace(coverage=coverage, hint=hint, checked_seconds_ago=freshness.age)
+        return coverage, " ".join(filter(None, advice))
 
     def describe(self, bare: IndexInfo) -> IndexInfo:
         is_being_written = self.keeper.is_being_written()
@@ -127,6 +126,16 @@ class OpenIndex:
             is_off = languages.lower() == "off"
             advice.append("OCR is off: see SEARCHMCP_OCR_LANGUAGES." if is_off else ocr.missing_advice(languages))
         return Gaps(dict(coverage), examples, list(filter(None, advice)))
+
+
+class Answer:
+    def __init__(self, index: OpenIndex, snapshot: Snapshot) -> None:
+        self._index = index
+        self.snapshot = snapshot
+        self.checked_seconds_ago = index.refresher.freshness(snapshot).age
+
+    def coverage_and_advice(self, coverage: Coverage) -> tuple[Coverage, str]:
+        return self._index.with_freshness(self.snapshot, coverage)
 
 
 def listed_document(row: inventory.Listed) -> ListedDocument:

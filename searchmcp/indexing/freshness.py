@@ -150,7 +150,7 @@ class Refresher:
             read = partial(state.recorded, database, scope.paths)
             recorded = snapshot.fact("recorded", read) if self._is_small else read()
         retry = time.monotonic() - self._retried > _RETRY_SECONDS
-        scan = Scan(*self._settings.folders(), scope, recorded.folders)
+        scan = Scan(*self._settings.folders()[:2], scope, recorded.folders)
         pace: Pace = self._courtesy.between_calls if self._is_small is False else iter
         stood_back = self._courtesy.seconds
         changes = compare(scan, scope.paths, recorded, retry_failed=retry, pace=pace)

@@ -44,7 +44,7 @@ def _field(field: int, blocks: Iterable[Block]) -> Iterator[Segment]:
             folded = fold(text) if needs_folded_copy(text) else None
             tokens = count_tokens(text) if folded is None else count_folded(folded)
             location = (place, block.page, line, block.unit == "row", block.aside, block.ocr)
-            yield Segment(field, first_token, tokens, offset, *location, text, folded)
+            yield Segment(field, first_token, tokens, offset, *location, text, folded, storable(block.header))
             first_token += tokens
             offset += len(text)
             line = line and line + text.count("\n")

@@ -72,7 +72,7 @@ class Round:
             under = [""]
         roots = [root for root in scope.paths if any(is_under(root, path) for path in under)]
         recorded = state.recorded(self._database, roots)
-        changes = compare(Scan(*self._folders, scope, recorded.folders), roots, recorded, retry_failed=True)
+        changes = compare(Scan(*self._folders[:2], scope, recorded.folders), roots, recorded, retry_failed=True)
         outdated = recipes.outdated(recorded.recipes)
         del recorded
         if outdated:

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from searchmcp.model import Segment
+from searchmcp.model import FIELD_COLUMNS, Segment
 from searchmcp.store.connection import Database, Row
 from searchmcp.store.snapshot import id_list
 
-_FTS_COLUMNS = "content, filename, title, author, subject, sender, recipients, properties"
+_FTS_COLUMNS = ", ".join(FIELD_COLUMNS.values())
 
 # In the order in which they must run.
 _STATEMENTS = {
@@ -16,9 +16,9 @@ _STATEMENTS = {
     "unlink": "UPDATE files SET content_id = NULL, xxhash = NULL WHERE id = ?",
     "delete_file": "DELETE FROM files WHERE id = ?",
     "recipe": "INSERT INTO recipes VALUES (?, ?)",
-    "content": "INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?)",
+    "content": "INSERT OR REPLACE INTO contents VALUES (?, ?, ?, ?, NULL)",
     "relabel": "UPDATE contents SET recipe_id = ? WHERE id = (SELECT content_id FROM files WHERE path = ?)",
-    "part": "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+    "part": "INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 1, 0)",
     "segment": f"INSERT INTO segments (part_id, {', '.join(Segment._fields)}) VALUES (?{', ?' * len(Segment._fields)})",
     "document": "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
     "settle": """UPDATE files SET size = ?, modified = ?, created = ?, stamp = ?, xxhash = ?, status = ?, reason = ?,

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from searchmcp.model import Filter, Status
 from searchmcp.paths import pattern_matcher
+from searchmcp.store.cache import fact
 from searchmcp.store.connection import Database
 from searchmcp.store.snapshot import Snapshot, id_list
 
 # The statuses of documents whose text the index holds.
 READ = "('indexed', 'partlyRead', 'pagesWithoutText')"
 _ORDERS = {"path": "path, inner_path", "modified": "modified DESC, path, inner_path"}
-_MAX_SELECTIONS = 8
 
 
 class Totals(NamedTuple):
@@ -51,24 +51,30 @@ _LISTED = f"SELECT {', '.join(Listed._fields)} FROM document_list"
 _AMONG_IDS = "id NOT NULL AND id IN carray(?)"
 
 
+@fact
 def totals(snapshot: Snapshot) -> Totals:
-    def compute() -> Totals:
-        rows, tokens = next(snapshot.database.rows("SELECT count(*), total(tokens) FROM documents"))
-        searched = rows - len(unsearched(snapshot))
-        return Totals(rows, searched, max(1.0, tokens / max(1, searched)))
-
-    return snapshot.fact("totals", compute)
+    rows, tokens = next(snapshot.database.rows("SELECT count(*), total(tokens) FROM documents"))
+    searched = rows - len(unsearched(snapshot))
+    return Totals(rows, searched, max(1.0, tokens / max(1, searched)))
 
 
+@fact
 def unsearched(snapshot: Snapshot) -> frozenset[int]:
     """Documents that can be found by name alone."""
-    sql = f"SELECT id FROM documents WHERE status <> 'indexed' AND status NOT IN {READ}"
-    return snapshot.fact("unsearched", lambda: frozenset(snapshot.database.column(sql)))
+    return _ids(
+        snapshot, f"SELECT json_group_array(id) FROM documents WHERE status <> 'indexed' AND status NOT IN {READ}"
+    )
 
 
+@fact
 def searched(snapshot: Snapshot) -> frozenset[int]:
-    sql = "SELECT json_group_array(id) FROM documents"
-    return snapshot.fact("searched", lambda: _ids(snapshot, sql) - unsearched(snapshot))
+    return _ids(snapshot, "SELECT json_group_array(id) FROM documents") - unsearched(snapshot)
+
+
+@fact
+def unanalysed(snapshot: Snapshot) -> frozenset[int]:
+    """Documents whose values and capitals are not worked out yet."""
+    return frozenset()
 
 
 def lengths(snapshot: Snapshot, ids: Collection[int]) -> dict[int, int]:
@@ -127,17 +133,8 @@ def listing(
     return count, [Listed(*row) for row in snapshot.database.rows(sql, *values, limit, offset)]
 
 
+@fact
 def select(snapshot: Snapshot, wanted: Filter) -> Selection:
-    recent: dict[Filter, Selection] = snapshot.fact("selections", dict)
-    selection = recent.get(wanted)
-    if selection is None:
-        if len(recent) >= _MAX_SELECTIONS:
-            recent.clear()
-        selection = recent[wanted] = _select(snapshot, wanted)
-    return selection
-
-
-def _select(snapshot: Snapshot, wanted: Filter) -> Selection:
     where, values = _predicate(snapshot, wanted)
     ids, count = None, totals(snapshot).searched
     if wanted != Filter():
@@ -173,20 +170,32 @@ def holds(database: Database, path: str) -> bool:
 
 
 def _predicate(snapshot: Snapshot, wanted: Filter) -> tuple[str, list[Any]]:
-    where, values = under(wanted.path)
-    # A name such as "report [final].pdf" is itself before it is a glob.
-    if re.search(r"[*?\[]", wanted.path) and not holds(snapshot.database, wanted.path):
-        snapshot.database.connection.create_scalar_function("fits", _glob(wanted.path), 1)
-        where, values = "fits(path)", []
+    where, values = _among_paths(snapshot.database, wanted.paths)
     if wanted.types:
-        where += f" AND ({' OR '.join(['type = ? OR path LIKE ?'] * len(wanted.types))})"
-        values += [value for kind in wanted.types for value in (kind, f"%.{kind}")]
+        by_type = "type = ? OR path LIKE ? ESCAPE '!'"
+        where += f" AND ({' OR '.join([by_type] * len(wanted.types))})"
+        for kind in wanted.types:
+            values += [kind, "%." + re.sub("[%_!]", r"!\g<0>", kind)]
     return where, values
 
 
+def _among_paths(database: Database, paths: tuple[str, ...]) -> tuple[str, list[Any]]:
+    if not paths or "" in paths:
+        return "1", []
+    # A name such as "report [final].pdf" is itself before it is a glob.
+    globs = tuple(path for path in paths if re.search(r"[*?\[]", path) and not holds(database, path))
+    if len(paths) == 1 and not globs:
+        return under(paths[0])
+    where = """path IN (SELECT found.path FROM json_each(?) CROSS JOIN files found ON found.path >= value
+        AND found.path < value || '0' AND (found.path = value OR found.path >= value || '/'))"""
+    if globs:
+        database.connection.create_scalar_function("fits", _glob(globs), 1)
+    return f"({where} OR fits(path))" if globs else where, [json.dumps(paths)]
+
+
 @lru_cache(maxsize=16)
-def _glob(pattern: str) -> Callable[..., bool]:
-    fits = pattern_matcher([pattern.lower()])
+def _glob(patterns: tuple[str, ...]) -> Callable[..., bool]:
+    fits = pattern_matcher([pattern.lower() for pattern in patterns])
     return lambda path: fits(path.lower())
 
 

@@ -4,6 +4,7 @@ import glob
 import os
 from contextlib import closing, suppress
 from functools import cache
+from itertools import groupby
 
 from searchmcp.errors import UnknownIndexError
 from searchmcp.store.connection import (
@@ -20,12 +21,13 @@ _PAGE_SIZE = 16384
 
 
 @cache
-def migrations() -> tuple[str, ...]:
-    """The SQL files in order. The format version is how many of them an index has run."""
+def migrations() -> tuple[tuple[str, ...], ...]:
+    """For each format, the files that make it from the one before: those whose name starts with its number."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     # A wheel carries the folder inside the package; a checkout has it beside the package.
     inside, beside = (os.path.join(parent, "schema") for parent in (package, os.path.dirname(package)))
-    return tuple(sorted(glob.glob(os.path.join(glob.escape(inside if os.path.isdir(inside) else beside), "*.sql"))))
+    files = sorted(glob.glob(os.path.join(glob.escape(inside if os.path.isdir(inside) else beside), "*.sql")))
+    return tuple(tuple(group) for _, group in groupby(files, lambda file: os.path.basename(file).partition("_")[0]))
 
 
 def open_current(path: str) -> Database:
@@ -90,9 +92,10 @@ def _migrate(database: Database) -> int:
     database.run("BEGIN IMMEDIATE")
     try:
         version = database.format_version()
-        for number, script in enumerate(migrations()[version:], version + 1):
-            with open(script, encoding="utf-8") as sql:
-                database.run(sql.read())
+        for number, scripts in enumerate(migrations()[version:], version + 1):
+            for script in scripts:
+                with open(script, encoding="utf-8") as sql:
+                    database.run(sql.read())
             database.run(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {number}")
             database.run("INSERT OR REPLACE INTO meta VALUES ('revision', ?)", new_revision())
         database.run("COMMIT")

@@ -13,13 +13,13 @@ from typing import Any, TypeVar
 import apsw
 
 from searchmcp.errors import QueryError, UnknownIndexError
+from searchmcp.store.cache import Cache
 from searchmcp.store.connection import Database, translating_errors
 from searchmcp.store.schema import open_current
 from searchmcp.store.tokenizer import accept_query_tokens
 
 T = TypeVar("T")
 
-_MAX_FACTS = 4096
 # Windows cannot delete or replace a file that any process holds open.
 _MAX_IDLE = 0 if sys.platform == "win32" else 4
 
@@ -27,24 +27,18 @@ _MAX_IDLE = 0 if sys.platform == "win32" else 4
 class Snapshot:
     """One committed state of an index."""
 
-    def __init__(self, database: Database, facts: dict[Hashable, Any], seconds: float | None) -> None:
+    def __init__(self, database: Database, cache: Cache, seconds: float | None) -> None:
         self.database = database
-        self._facts = facts
+        self.cache = cache
         self._seconds = seconds
         self._deadline = time.monotonic() + seconds if seconds else float("inf")
 
     def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Something about the index, such as its vocabulary, that is kept until the index changes."""
-        try:
-            known: T = self._facts[key]
-        except KeyError:
-            if len(self._facts) > _MAX_FACTS:
-                self._facts.clear()
-            known = self._facts[key] = compute()
-        return known
+        return self.cache.get(key, compute)
 
     def knows(self, key: Hashable) -> bool:
-        return key in self._facts
+        return key in self.cache
 
     def is_late(self) -> bool:
         return time.monotonic() > self._deadline
@@ -67,7 +61,7 @@ class Readers:
         self.path = path
         self._lock = threading.Lock()
         self._idle: list[tuple[object, Database]] = []
-        self._facts: tuple[str, dict[Hashable, Any]] = ("", {})
+        self._facts: tuple[str, Cache] = ("", Cache())
 
     @contextmanager
     def snapshot(self, seconds: float | None = None) -> Iterator[Snapshot]:
@@ -91,14 +85,14 @@ class Readers:
 
     def close(self) -> None:
         with self._lock:
-            idle, self._idle, self._facts = self._idle, [], ("", {})
+            idle, self._idle, self._facts = self._idle, [], ("", Cache())
         for _, database in idle:
             database.close()
 
-    def _facts_of(self, revision: str) -> dict[Hashable, Any]:
+    def _facts_of(self, revision: str) -> Cache:
         with self._lock:
             if self._facts[0] != revision:
-                self._facts = (revision, {})
+                self._facts = (revision, Cache())
             return self._facts[1]
 
     def _borrow(self) -> tuple[object, Database]:

@@ -144,7 +144,7 @@ class Writer:
         self._batch.add(
             "part",
             *(number, content, part.inner_path, part.name, part.type, part.size, status, reason),
-            *(part.created, part.modified, tokens, pages),
+            *(part.created, part.modified, tokens, pages, part.parent_path),
         )
         for segment in segments:
             self._batch.add("segment", number, *segment, weight=len(segment.text) + 2 * len(segment.folded or ""))

@@ -31,7 +31,7 @@ def reading(monkeypatch):
                 yield item
 
         real = driver._read_function
-        monkeypatch.setattr(driver, "_read_function", lambda name: read if name == "rtf" else real(name))
+        monkeypatch.setattr(driver, "_read_function", lambda name: read if name.endswith(".rtf") else real(name))
         return parts("a.rtf", rb"{\rtf1}")
 
     return run

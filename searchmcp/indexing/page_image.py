@@ -8,13 +8,18 @@ from contextlib import closing
 from searchmcp.errors import ReadError
 from searchmcp.indexing.messages import PictureTask, Refusal
 from searchmcp.indexing.process import WorkerDied, WorkerProcess
+from searchmcp.paths import readable_name
+from searchmcp.settings import Settings
 from searchmcp.text.tokens import Span
 
 _SECONDS = 30
 
 
-def draw(task: PictureTask, find: Callable[[str], list[Span]]) -> tuple[bytes, str]:
+def draw(
+    settings: Settings, path: str, inner_path: str, page: int, find: Callable[[str], list[Span]]
+) -> tuple[bytes, str]:
     """The image and its MIME type. The worker sends the page's text, and `find` says what to highlight."""
+    task = PictureTask(settings.folders().on_disk(path), readable_name(path), inner_path, page)
     with (
         tempfile.TemporaryDirectory(prefix="searchmcp-") as scratch,
         closing(WorkerProcess(scratch)) as worker,
