@@ -35,7 +35,7 @@ _SIGNATURES = {
     "emf": rb"\x01\0\0\0.{36} EMF",
     "wmf": rb"\xd7\xcd\xc6\x9a",
     "avif": rb"\0...ftypavi[fs]",
-    "heic": rb"\0...ftyp(?:hei[cx]|mif1)",
+    "heic": rb"\0...ftyp(?:hei[cxms]|hevc|m[is]f1)",
     "mp4": rb"\0...ftyp",
     "mp3": rb"ID3[\x02-\x04]\0",
     "wav": rb"RIFF.{4}WAVE",
@@ -192,8 +192,17 @@ def _ole_type(source: Source, named: str) -> str:
             return named
         raise
     if "encryptedpackage" in streams:
-        raise PasswordError
+        return _locked_type(named)
     found = next((kind for name, kind in _OLE_STREAMS.items() if name in streams), "")
     if not found and named not in _OLE_TYPES:
         raise UnsupportedError("an OLE file of an unknown kind")
     return found or named
+
+
+def _locked_type(named: str) -> str:
+    """Encryption hides what kind of Office file this is, so the name picks the reader that tries passwords."""
+    if named in ("doc", "xls", "ppt"):
+        return f"{named}x"
+    if named and READER_OF[named].name in ("docx", "spreadsheet", "slides"):
+        return named
+    raise PasswordError

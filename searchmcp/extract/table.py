@@ -31,42 +31,42 @@ _PLAIN_TEXT = (
     "properties/sql/py/pyi/js/mjs/jsx/ts/tsx/vue/css/scss/java/kt/scala/groovy/gradle/c/h/cc/cpp/cxx/hpp/cs/"
     "vb/bas/go/rs/swift/m/rb/php/pl/pm/lua/r/jl/dart/hs/pas/f90/asm/sh/bash/zsh/bat/cmd/ps1"
 )
-_PICTURES = "jpg/jpeg/jpe/jfif png tif/tiff bmp/dib gif webp avif jp2/j2k/jpx/jpf psd pnm/pbm/pgm/ppm"
+_PICTURES = "jpg/jpeg/jpe/jfif png tif/tiff bmp/dib gif webp avif heic/heif/hif jp2/j2k/jpx/jpf psd pnm/pbm/pgm/ppm"
 _MEDIA = "mp3 wav flac ogg/oga/opus m4a/m4b aiff/aif wma mp4/m4v/3gp mov/qt avi flv asf/wmv mkv/webm mpg/mpeg"
 
 READERS = (
-    Reader("text.text", 1, _PLAIN_TEXT, "chardet", streams=True),
-    Reader("text.markdown", 1, "md/markdown", "chardet", streams=True),
-    Reader("sheets.delimited", 1, "csv/tsv/tab", "chardet", streams=True),
-    Reader("text.json_text", 1, "json/jsonl/ndjson/ipynb", "chardet", streams=True),
-    Reader("pdf.pdf", 1, "pdf", "pymupdf"),
-    Reader("media.image", 1, _PICTURES, "PIL lxml"),
-    Reader("media.metafile", 1, "emf wmf", "PIL"),
-    Reader("word.docx", 1, "docx docm dotx dotm", "docx2python office_oxide lxml"),
-    Reader("word.legacy_word", 1, "doc/dot", "office_oxide olefile lxml"),
+    Reader("text.text", 2, _PLAIN_TEXT, "chardet", streams=True),
+    Reader("text.markdown", 2, "md/markdown", "chardet", streams=True),
+    Reader("sheets.delimited", 2, "csv/tsv/tab", "chardet", streams=True),
+    Reader("text.json_text", 2, "json/jsonl/ndjson/ipynb", "chardet", streams=True),
+    Reader("pdf.pdf", 2, "pdf", "pymupdf"),
+    Reader("media.image", 2, _PICTURES, "PIL lxml"),
+    Reader("media.metafile", 2, "emf wmf", "PIL"),
+    Reader("word.docx", 2, "docx docm dotx dotm", "docx2python office_oxide lxml"),
+    Reader("word.legacy_word", 2, "doc/dot", "office_oxide olefile lxml"),
     Reader(
         "sheets.spreadsheet",
-        1,
+        2,
         "xls/xlt/xla xlsx xlsm xlsb xltx xltm xlam",
         "office_oxide python_calamine olefile lxml",
     ),
-    Reader("slides.slides", 1, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide olefile lxml"),
-    Reader("office.odf", 1, "odt ott ods ots odp otp odg otg fodt fods fodp fodg", "lxml"),
-    Reader("office.visio", 1, "vsdx/vsdm/vssx/vstx", "lxml"),
-    Reader("word.rtf", 1, "rtf", "anydoc lxml"),
-    Reader("office.onenote", 1, "one", "lxml"),
+    Reader("slides.slides", 2, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide olefile lxml"),
+    Reader("office.odf", 2, "odt ott ods ots odp otp odg otg fodt fods fodp fodg", "lxml"),
+    Reader("office.visio", 2, "vsdx/vsdm/vssx/vstx", "lxml"),
+    Reader("word.rtf", 2, "rtf", "anydoc lxml"),
+    Reader("office.onenote", 2, "one", "lxml"),
     Reader("office.ole_properties", 1, "vsd/vss/vst mpp", "olefile lxml"),
-    Reader("markup.html", 1, "html/htm/xhtml/shtml", "selectolax"),
-    Reader("markup.mhtml", 1, "mhtml/mht", "selectolax"),
-    Reader("markup.epub", 1, "epub", "selectolax lxml"),
-    Reader("markup.xml", 1, "xml/xsd/xsl/xslt/rss/atom/kml/gpx/svg fb2", "lxml"),
-    Reader("markup.chm", 1, "chm", "pylibmspack selectolax"),
-    Reader("media.djvu", 1, "djvu/djv", "djvu_rs PIL"),
-    Reader("mail.eml", 1, "eml emlx", "selectolax"),
-    Reader("outlook.msg", 1, "msg/oft", "olefile selectolax"),
-    Reader("mail.mbox", 1, "mbox/mbx", container=True, streams=True),
-    Reader("outlook.pst", 1, "pst/ost", container=True, streams=True),
-    Reader("archives.zip_archive", 1, "zip", "inflate64", container=True, streams=True),
+    Reader("markup.html", 2, "html/htm/xhtml/shtml", "selectolax"),
+    Reader("markup.mhtml", 2, "mhtml/mht", "selectolax"),
+    Reader("markup.epub", 2, "epub", "selectolax lxml"),
+    Reader("markup.xml", 2, "xml/xsd/xsl/xslt/rss/atom/kml/gpx/svg fb2", "lxml"),
+    Reader("markup.chm", 2, "chm", "pylibmspack selectolax"),
+    Reader("media.djvu", 2, "djvu/djv", "djvu_rs PIL"),
+    Reader("mail.eml", 2, "eml emlx", "selectolax"),
+    Reader("outlook.msg", 2, "msg/oft", "olefile selectolax"),
+    Reader("mail.mbox", 2, "mbox/mbx", container=True, streams=True),
+    Reader("outlook.pst", 2, "pst/ost", container=True, streams=True),
+    Reader("archives.zip_archive", 2, "zip", "inflate64", container=True, streams=True),
     Reader("archives.tar_archive", 1, "tar", container=True, streams=True),
     Reader("archives.seven_zip", 1, "7z", "py7zr", container=True, streams=True),
     Reader("archives.compressed", 1, "gz/gzip bz2 xz", streams=True),
@@ -77,13 +77,13 @@ READERS = (
 
 # Names in `Part.readers` that have no row. UNSUPPORTED's version is raised whenever a format is added.
 UNSUPPORTED, OCR = "unsupported", "ocr"
-_OTHER_VERSIONS = {UNSUPPORTED: 1, OCR: 1}
+_OTHER_VERSIONS = {UNSUPPORTED: 2, OCR: 1}
 
 # Never opened: programs, disk images, fonts, databases, and formats that have no reader.
 _BINARIES = (
     "exe dll so dylib lib class jar war pyc pyd wasm msi apk deb rpm pkg iso dmg img vmdk vdi vhd vhdx "
     "qcow2 ttf otf woff woff2 ico icns sqlite sqlite3 mdb accdb parquet npy npz pkl onnx safetensors gguf "
-    "rar cab zst heic heif cr2 cr3 nef arw dng pages numbers xps oxps wpd pub indd dwg mobi azw3"
+    "rar cab zst cr2 cr3 nef arw dng pages numbers xps oxps wpd pub indd dwg mobi azw3"
 )
 UNOPENED = frozenset(_BINARIES.split())
 # Readers that go through a file once from its start, and so can be fed while it is decompressed.
@@ -150,7 +150,7 @@ def ocr_priority(name: str) -> int:
     if kind in ("pdf", "tif", "djvu"):
         return 0
     if kind in READER_OF and READER_OF[kind].name == "image":
-        return 3 if kind in ("jpg", "webp", "avif") else 2
+        return 3 if kind in ("jpg", "webp", "avif", "heic") else 2
     return 1
 
 

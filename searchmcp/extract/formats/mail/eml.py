@@ -23,7 +23,7 @@ _FIELD_BY_HEADER = {
     "from": "from",
     "sender": "from",
     "to": "to",
-    "cc": "to",
+    "cc": "cc",
     "bcc": "to",
     "reply-to": "properties",
     "keywords": "properties",

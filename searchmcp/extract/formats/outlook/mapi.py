@@ -30,7 +30,10 @@ _MESSAGE_CODE_PAGE, _LOCALE, _INTERNET_CODE_PAGE = 0x3FFD, 0x3FF1, 0x3FDE
 _SENT_TIMES = (0x0039, 0x0E06, 0x3007)
 _SENDERS = (((0x0042,), (0x5D02, 0x0065)), ((0x0C1A,), (0x5D01, 0x0C1F)))
 _RECIPIENT = ((DISPLAY_NAME,), (0x39FE, 0x3003))
-_RECIPIENT_LISTS = (0x0E04, 0x0E03, 0x0E02)
+_RECIPIENT_KIND = 0x0C15
+_HEADER_BY_RECIPIENT_KIND = {1: "To", 2: "Cc", 3: "Bcc"}
+# The names as Outlook displays them, which is all that some items keep.
+_RECIPIENT_LISTS = {"To": 0x0E04, "Cc": 0x0E03, "Bcc": 0x0E02}
 _FILE_NAMES = (0x3707, 0x3704, DISPLAY_NAME)
 _ATTACH_METHOD, _ATTACHED_TYPE = 0x3705, 0x370E
 _CONTACT_DETAILS = range(0x3A00, 0x3B00)
@@ -109,15 +112,23 @@ def _headers(message: OutlookItem, charset: str | None) -> Iterator[tuple[str, s
     subject = message.text(_SUBJECT, charset=charset)
     # A PST starts the subject with U+0001 and the length of its "Re: ".
     yield "Subject", subject[2:] if subject.startswith("\x01") else subject
-    yield (
-        "From",
-        ", ".join(dict.fromkeys(filter(None, (_person(message, *ids, charset) for ids in _SENDERS)))),
-    )
-    recipients = [_person(recipient, *_RECIPIENT, charset) for recipient in message.recipients()]
-    recipients = recipients or [message.text(names, charset=charset) for names in _RECIPIENT_LISTS]
-    yield "To", ", ".join(filter(None, recipients))
+    senders = (_person(message, *ids, charset) for ids in _SENDERS)
+    yield "From", ", ".join(dict.fromkeys(filter(None, senders)))
+    yield from _recipient_headers(message, charset)
     yield "Date", _sent_time(message)
     yield "Keywords", ", ".join(_details(message, charset))
+
+
+def _recipient_headers(message: OutlookItem, charset: str | None) -> list[tuple[str, str]]:
+    people: dict[str, list[str]] = {}
+    for recipient in message.recipients():
+        # The high bits are flags about delivery.
+        header = _HEADER_BY_RECIPIENT_KIND.get(recipient.number(_RECIPIENT_KIND) & 0xF, "To")
+        if person := _person(recipient, *_RECIPIENT, charset):
+            people.setdefault(header, []).append(person)
+    if people:
+        return [(header, ", ".join(names)) for header, names in people.items()]
+    return [(header, message.text(names, charset=charset)) for header, names in _RECIPIENT_LISTS.items()]
 
 
 def _person(record: Record, name_ids: tuple[int, ...], address_ids: tuple[int, ...], charset: str | None) -> str:

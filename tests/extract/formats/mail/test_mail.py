@@ -35,7 +35,8 @@ def test_headers_body_and_attachments(line_end):
     assert parts[""].properties == {
         "subject": ("Gebühr " * 20).strip(),
         "from": "Jörg <j@example.com>",
-        "to": "a@example.com\nb@example.com\nc@example.com",
+        "to": "a@example.com\nc@example.com",
+        "cc": "b@example.com",
     }
     assert parts[""].created == datetime(2015, 3, 4, 5, 6, 7, tzinfo=UTC).timestamp()
     assert {path: text_of(part) for path, part in parts.items()} == {

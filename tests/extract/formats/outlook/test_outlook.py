@@ -10,7 +10,7 @@ from tests.extract.formats.outlook.outlook_files import PstWriter, msg_file
 from tests.extract.reading import only_part, parts_by_path, text_of, texts_by_path
 
 SUBJECT, BODY, RTF, HTML, FILE_NAME = 0x0037001F, 0x1000001F, 0x10090102, 0x10130102, 0x3707001F
-METHOD, CONTENT = 0x37050003, 0x37010102
+METHOD, CONTENT, KIND = 0x37050003, 0x37010102, 0x0C150003
 SENT = datetime(2015, 3, 4, 5, 6, 7, tzinfo=UTC)
 
 
@@ -35,8 +35,9 @@ def letter():
         0x0065001F: wide("ann@example.com"),
         0x00390040: struct.pack("<Q", (int(SENT.timestamp()) + 11_644_473_600) * 10**7),
         "recipients": [
-            {0x3001001F: wide("Bob"), 0x3003001F: wide("bob@example.com")},
-            {0x3001001F: wide("Cy"), 0x3003001F: wide("/O=ACME/CN=CY")},
+            {0x3001001F: wide("Bob"), 0x3003001F: wide("bob@example.com"), KIND: number(1)},
+            {0x3001001F: wide("Cy"), 0x3003001F: wide("/O=ACME/CN=CY"), KIND: number(3)},
+            {0x3001001F: wide("Di"), 0x3003001F: wide("Di"), KIND: number(2)},
         ],
         "attachments": [
             attached_file("Übersicht.txt", b"Attached text"),
@@ -50,7 +51,8 @@ def assert_is_letter(parts, path):
     assert parts[path].properties == {
         "subject": "Gebühr",
         "from": "Ann Lee <ann@example.com>",
-        "to": "Bob <bob@example.com>, Cy",
+        "to": "Bob <bob@example.com>\nCy",
+        "cc": "Di",
     }
     assert parts[path].created == SENT.timestamp()
     assert text_of(parts[path]) == "Outer text"
