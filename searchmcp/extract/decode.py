@@ -1,14 +1,16 @@
 """Bytes to text, in whatever encoding they were saved."""
 
 import codecs
+import re
+from typing import NamedTuple
 
 # What people's programs write. The rest (EBCDIC, rare DOS and Mac pages) only win by mistake.
 _COMMON = (
     "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 cp1250 cp1251 cp1253 cp1254 "
     "cp1255 cp1256 cp1257 cp1258 cp874 iso8859-2 iso8859-5 iso8859-6 iso8859-7 koi8-r cp866 cp850 mac-roman "
-    "cp932 euc-jp iso2022-jp gb18030 big5 cp949"
+    "cp932 euc-jp gb18030 big5 cp949"
 )
-# Programs that declare one of these write its Windows superset. Keyed by Python's own names.
+# Programs that declare one of these write its superset. Keyed by Python's own names.
 _SUPERSETS = {
     "iso8859-1": "cp1252",
     "iso8859-9": "cp1254",
@@ -20,43 +22,144 @@ _SUPERSETS = {
     "euc_kr": "cp949",
     "big5": "cp950",
 }
-_ALIASES = {"windows-874": "cp874", "windows-31j": "cp932", "x-sjis": "cp932", "iso-8859-8-i": "iso8859-8"}
+_ALIASES = {"windows-31j": "cp932", "iso-8859-8-i": "iso8859-8", "iso-8859-6-i": "iso8859-6", "mac-ce": "mac-latin2"}
+# These write every script in ASCII bytes, so only a label can tell.
+_SEVEN_BIT = ("utf-7", "hz")
+
+_WORD_BREAK = re.compile(rb"[\0-\x2f\x3a-\x3f]+")
+_WORDS_SAMPLED = 20_000
+# Curly quotes, dashes, currency signs and the like, in Windows-1252: all that English needs beyond ASCII.
+_ONLY_PUNCTUATION = re.compile(
+    rb"(?:[^\x80-\xff]++"
+    rb"|[\x85\x92\x96\x97\xa0](?![\x80-\xff]{2})"  # Those that also stand between letters.
+    rb"|(?<![A-Za-z\xc0-\xff])[\x80\x91\x93\x95\xa7\xa9\xb0](?![\xa1-\xff])"
+    rb"|[\x80\x94\x99\xa3\xae\xb0](?![A-Za-z\xa1-\xff]))*+"
+)
+# From this many bytes beyond ASCII on, chardet's first choice can be relied on.
+_ENOUGH_EVIDENCE = 24
+
+
+class Decoded(NamedTuple):
+    text: str
+    # The code page had to be guessed from a word or two, and another fits them nearly as well.
+    is_doubtful: bool = False
 
 
 def decode(data: bytes, declared: str | None = None) -> str:
     """The text, with every line ended by a line feed."""
-    text = data.decode(encoding_of(data, declared), "replace")
+    return decoded(data, declared).text
+
+
+def decoded(data: bytes, declared: str | None = None) -> Decoded:
+    text, is_doubtful = _raw_text(data, declared)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return text.removeprefix("\ufeff")
+    return Decoded(text.removeprefix("\ufeff"), is_doubtful)
 
 
-def encoding_of(data: bytes, declared: str | None = None) -> str:
-    """UTF-8 if the bytes are that, else the declared codec if they fit it, else chardet's choice."""
-    # Nearly every file ends here, in a hundredth of chardet's time. UTF-16 has NULs, and ISO-2022 escapes.
-    if 0 not in data and 27 not in data and declared != "utf-7" and (data.isascii() or _is_utf8(data)):
-        return "utf-8"
-    if declared and 0 not in data and (fitting := _fitting(data, declared)):
-        return fitting
-    import chardet
-
-    found = chardet.detect(data, max_bytes=len(data) + 1, compat_names=False, include_encodings=_COMMON.split())
-    return found["encoding"] or "utf-8"
+def wide_encoding(data: bytes) -> str | None:
+    """The form of UTF-16 or UTF-32 that the bytes are in, if any."""
+    if 0 not in data and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return None
+    found = next(iter(_scores(data)))
+    return found if found.startswith(("utf-16", "utf-32")) else None
 
 
-def _is_utf8(data: bytes) -> bool:
-    """But for a stray byte, for which chardet would name a code page and lose every word beyond ASCII."""
-    text = data.decode(errors="ignore")
-    valid = len(text.encode())
-    return 8 * (len(data) - valid) <= valid - len(text)
+def _raw_text(data: bytes, declared: str | None) -> Decoded:
+    if wide := wide_encoding(data):
+        return Decoded(data.decode(wide, "replace"))
+    if 27 in data and (b"\x1b$B" in data or b"\x1b$@" in data):
+        return Decoded(data.decode("iso2022_jp_ext", _WINDOWS_JIS))
+    codec = _codec(declared) if declared else None
+    if not (codec and data.isascii() and codec.startswith((*_SEVEN_BIT, "iso2022"))):
+        # Nearly every file ends here.
+        try:
+            return Decoded(data.decode())
+        except UnicodeDecodeError as error:
+            if error.end == len(data) and _is_mostly_utf8(data):
+                return Decoded(data.decode(errors="replace"))
+    if codec and codec != "utf-8":
+        text = data.decode(codec, _WINDOWS_JIS if codec == "euc_jp" else "replace")
+        if text.count("\ufffd") <= len(data) // 500 and not _is_mostly_utf8(data):
+            return Decoded(text)
+    return _guessed(data)
 
 
-def _fitting(data: bytes, declared: str) -> str | None:
-    label = declared.strip(" \"'").lower()
+def _codec(label: str) -> str | None:
+    label = label.strip(" \"'").lower().removeprefix("x-")
+    label = re.sub(r"^(?:windows|dos|cp)-(?=\d+$)", "cp", _ALIASES.get(label, label))
     try:
-        name = codecs.lookup(_ALIASES.get(label, label)).name
-        name = _SUPERSETS.get(name, name)
-        data.decode(name)
+        name = codecs.lookup(label).name
+        # Some of Python's codecs, such as base64 and idna, are no charsets.
+        b"\xff".decode(name, "replace")
     except (LookupError, ValueError):
         return None
-    return name
+    return None if name.startswith(("ascii", "utf-16", "utf-32")) else _SUPERSETS.get(name, name)
+
+
+def _guessed(data: bytes) -> Decoded:
+    """Text in a code page, perhaps with lines of UTF-8 that another program added."""
+    lines = data.splitlines(keepends=True)
+    beyond_ascii = {line for line in lines if not line.isascii()}
+    utf8 = {line for line in beyond_ascii if _is_mostly_utf8(line)}
+    # Among many short lines in a code page, a few are valid UTF-8 by chance.
+    if 4 * len(utf8) < len(beyond_ascii):
+        utf8 = {line for line in utf8 if len(line) - len(line.decode(errors="replace")) >= 8}
+    others = b"".join(line for line in lines if line in beyond_ascii and line not in utf8)
+    codec, is_doubtful = _code_page(others)
+    if not utf8:
+        return Decoded(data.decode(codec, "replace"), is_doubtful)
+    return Decoded("".join(line.decode("utf-8" if line in utf8 else codec, "replace") for line in lines), is_doubtful)
+
+
+def _is_mostly_utf8(data: bytes) -> bool:
+    """But for a stray byte, or a letter that was cut in two."""
+    text = data.decode(errors="ignore")
+    valid = len(text.encode())
+    return valid > len(text) and 8 * (len(data) - valid) <= valid - len(text)
+
+
+def _code_page(sample: bytes) -> tuple[str, bool]:
+    """chardet's choice, and whether it is doubtful."""
+    if _ONLY_PUNCTUATION.fullmatch(sample):
+        return "cp1252", False
+    # Given the ASCII words too, chardet goes by their language: an English list of Thai names would be Western.
+    pieces = _WORD_BREAK.split(sample, _WORDS_SAMPLED)[:_WORDS_SAMPLED]
+    words = b" ".join(dict.fromkeys(word for word in pieces if not word.isascii())) or sample
+    scores = _scores(words)
+    best = next(iter(scores))
+    if sum(byte > 127 for byte in words[:10_000]) >= _ENOUGH_EVIDENCE:
+        return best, False
+    # With so little to go by, it counts that most such files are Western.
+    if scores.get("cp1252", 0) > 0.6 * scores[best]:
+        best = "cp1252"
+    reading = words.decode(best, "replace")
+    rivals = [codec for codec in scores if words.decode(codec, "replace") != reading]
+    is_close = bool(rivals) and scores[rivals[0]] >= 0.4 * scores[best]
+    return best, is_close and next(iter(_scores(sample))) in rivals
+
+
+def _scores(data: bytes) -> dict[str, float]:
+    """chardet's confidence in each encoding that fits, best first."""
+    import chardet
+
+    found = chardet.detect_all(data, ignore_threshold=True, compat_names=False, include_encodings=_COMMON.split())
+    return {each["encoding"] or "cp1252": each["confidence"] for each in found}
+
+
+def _windows_jis(error: UnicodeError) -> tuple[str, int]:
+    """Windows puts NEC's and IBM's characters, such as ①, in rows of JIS that the standard leaves empty.
+
+    Python has them only in cp932, which is the same table in the byte order of Shift JIS.
+    """
+    assert isinstance(error, UnicodeDecodeError)
+    pair = error.object[error.start : error.start + 2]
+    if len(pair) == 2 and pair[0] >> 7 == pair[1] >> 7 and all(0x21 <= byte & 0x7F <= 0x7E for byte in pair):
+        lead, trail = divmod(((pair[0] & 0x7F) - 0x21) * 94 + (pair[1] & 0x7F) - 0x21, 188)
+        shifted = bytes((lead + (0x81 if lead < 0x1F else 0xC1), trail + (0x40 if trail < 0x3F else 0x41)))
+        return shifted.decode("cp932", "replace")[0], error.start + 2
+    return "\ufffd", error.end
+
+
+_WINDOWS_JIS = "searchmcp.windows_jis"
+codecs.register_error(_WINDOWS_JIS, _windows_jis)

@@ -1,5 +1,6 @@
 import base64
 import gzip
+import random
 import tracemalloc
 from datetime import UTC, datetime
 from email.message import EmailMessage
@@ -7,7 +8,7 @@ from email.message import EmailMessage
 import pytest
 
 from searchmcp.extract.formats.mail import mbox
-from searchmcp.extract.source import Source
+from searchmcp.extract.source import Resume, Source
 from searchmcp.model import Status
 from tests.extract.reading import only_part, parts_by_path, text_of, texts_by_path
 
@@ -149,6 +150,71 @@ def test_mbox_messages(separator, line_end):
         "message 1.eml": "a\nFrom here",
         "message 2.eml": "b\n\nFrom now on\nNote: c",
     }
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "From 9:00 on\nRoom: 4",
+        "From Monday\nSubject: maths\nDate: 4 March",
+        "From ann@example.com\nPhone: 123",
+        "From Wed Mar 4 9:00\nTo: Fri Mar 6 17:00",
+    ],
+)
+def test_a_body_line_that_starts_with_from_is_no_separator(lines):
+    assert texts_by_path("a.mbox", mailbox(f"Hello\n\n{lines}")) == {"message 1.eml": f"Hello\n\n{lines}"}
+
+
+@pytest.mark.parametrize(
+    "separator",
+    [
+        "From 1789@xxx Wed Mar 04 05:06:07 +0000 2015\nX-GM-THRID: 1",
+        "From ann@example.com  Wed Mar  4 05:06 EST 2015 remote from hub",
+        "From ann@example.com 2015-03-04 05:06:07\nX-Seen: yes\n and folded\nMessage-ID: <1@example.com>",
+        "From ann\nFrom: ann@example.com",
+    ],
+)
+def test_other_mailers_separators(separator):
+    assert list(texts_by_path("a.mbox", mailbox("a", "b", separator=separator)).values()) == ["a", "b"]
+
+
+def test_mbox_reading_can_start_again_at_any_message(monkeypatch):
+    monkeypatch.setattr(mbox, "_WINDOW", 997)
+    chance = random.Random(1)
+    data = b"\xef\xbb\xbf\n" + mailbox(*(">From me\n" * chance.randrange(4000) for _ in range(12)))
+
+    def messages(resume):
+        source = Source("a.mbox", data, len(data))
+        source.resume = resume
+        return [(member.name, member.resume_at, member.open().read()) for member in mbox.read(source)]
+
+    whole = messages(None)
+    assert len(whole) == 12
+    for before, (_, offset, content) in enumerate(whole):
+        assert b">From" not in content
+        assert messages(Resume(offset, before)) == whole[before:]
+
+
+@pytest.mark.parametrize(
+    ("charset", "encoded", "text"),
+    [
+        ("ISO-2022-JP", b"\x1b$B-!7@Ls-jy!\x1b(I1\x1b(B", "①契約㈱纊ｱ"),
+        ("EUC-JP", b"\xad\xa1\xb7\xc0\xcc\xf3", "①契約"),
+        ("Shift_JIS", "①契約".encode("cp932"), "①契約"),
+        ("UTF-7", "Gebühr".encode("utf-7"), "Gebühr"),
+        ("unicode-1-1-utf-7", "契約".encode("utf-7"), "契約"),
+        ("HZ-GB-2312", "合同".encode("hz"), "合同"),
+        ("ISO-2022-KR", "계약".encode("iso2022_kr"), "계약"),
+        ("x-mac-cyrillic", "Да".encode("mac-cyrillic"), "Да"),
+        ("windows-874", "ค่า".encode("cp874"), "ค่า"),
+        ("ISO-2022-JP", "契約".encode(), "契約"),
+        ("base64", b"plain", "plain"),
+    ],
+)
+def test_charsets_as_mailers_label_them(charset, encoded, text):
+    head = b"Subject: =?%s?B?%s?=\n" % (charset.encode(), base64.b64encode(encoded))
+    part = only_part("a.eml", head + b"Content-Type: text/plain; charset=%s\n\n%s" % (charset.encode(), encoded))
+    assert (part.properties["subject"], text_of(part)) == (text, text)
 
 
 def test_mbox_separators_are_found_across_windows(monkeypatch):

@@ -89,4 +89,17 @@ def test_colour_codes_in_a_log_are_no_part_of_its_words():
 
 
 def test_a_stray_byte_costs_utf8_text_only_its_own_word():
-    assert decode(RUSSIAN.encode() + b"caf\xe9 " + FRENCH.encode()) == f"{RUSSIAN}caf\ufffd {FRENCH}"
+    assert decode(b"caf\xe9 " + RUSSIAN.encode()) == f"caf\ufffd {RUSSIAN}"
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [("ค่าปรับ สัญญา", "cp874"), ("قرارداد اجاره", "cp1256"), ("Müller", "cp1252"), ("don’t pay £5 – “yet”", "cp1252")],
+)
+def test_a_few_foreign_words_in_english_text(words, encoding):
+    content = "The tenant shall pay the rent on the first day of each month.\n" * 20 + f"name,{words},paid\n"
+    assert decode(content.encode(encoding)) == content
+
+
+def test_a_log_that_two_programs_wrote_in_two_encodings():
+    assert decode((FRENCH.encode() + RUSSIAN.encode("cp1251")) * 3) == (FRENCH + RUSSIAN) * 3
