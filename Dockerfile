@@ -15,10 +15,13 @@ RUN apt-get update \
     && useradd --uid 1000 --no-create-home searchmcp \
     && install -d -o searchmcp /data \
     # A new named volume takes this mode, so that any --user can keep indexes there.
-    && install -d -m 1777 /index
+    && install -d -m 1777 /index \
+    # Not writable until a folder is mounted here, since an export would end with the container.
+    && install -d /export
 COPY --from=build /opt/searchmcp /opt/searchmcp
 # Of each setting's two names these are the ones that give way, so that -e works with either.
 ENV PATH=/opt/searchmcp/bin:$PATH GROUPDOCS_MCP_STORAGE_PATH=/data HOME=/tmp
+ENV SEARCHMCP_EXPORT_PATH=/export
 USER 1000:1000
 # Indexes go to /index only if something is mounted there. Else they would end with the container.
 ENTRYPOINT ["/bin/sh", "-c", \

@@ -16,8 +16,15 @@ class ToolError(Exception):
 
 
 def clean_environment(**variables):
-    """This process's environment without any setting of the server, plus `variables`."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("SEARCHMCP_", "GROUPDOCS_"))}
+    """This process's environment without any setting of the server, plus `variables`.
+
+    The export folder stays, since the tests set it to keep their files out of the developer's Downloads.
+    """
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if name == "SEARCHMCP_EXPORT_PATH" or not name.startswith(("SEARCHMCP_", "GROUPDOCS_"))
+    }
     return kept | {name: str(value) for name, value in variables.items()}
 
 

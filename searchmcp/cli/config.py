@@ -1,83 +1,83 @@
-"""A ready configuration for each client. Paths are absolute, since clients start servers with a bare PATH."""
+"""`searchmcp config`: our entry for a client. Paths are absolute, since clients start servers with a bare PATH."""
 
-import csv
-import io
-import json
 import os
-import shutil
 import sys
 
-from searchmcp.cli import terminal
+from searchmcp.cli import clients, docker, terminal
+from searchmcp.errors import SettingsError
 from searchmcp.index.catalog import Catalog
 from searchmcp.settings import Settings
 
-_IMAGE, _VOLUME = "searchmcp", "searchmcp-index"
-_CLAUDE_DESKTOP_FOLDERS = {"darwin": "~/Library/Application Support/Claude", "win32": "%APPDATA%/Claude"}
-_PLACES = {
-    "claude-desktop": _CLAUDE_DESKTOP_FOLDERS.get(sys.platform, "~/.config/Claude") + "/claude_desktop_config.json",
-    "claude-code": ".mcp.json in your project's folder",
-    "cursor": "~/.cursor/mcp.json, or .cursor/mcp.json in a project",
-    "vscode": '.vscode/mcp.json in a workspace, or the file that "MCP: Open User Configuration" opens',
-    "codex": "~/.codex/config.toml",
-}
+# -P keeps the folder that the client starts in off the import path.
+SERVE = (sys.executable, "-P", "-m", "searchmcp", "serve")
 
 
-def print_config(client: str, settings: Settings, *, docker: bool) -> None:
-    documents, indexes = Catalog(settings).folders()
-    chosen_indexes = None if indexes == os.path.join(documents, ".searchmcp") else indexes
-    if docker:
-        command, *arguments = _in_docker(documents, chosen_indexes, settings)
+def configure(client: str, settings: Settings, *, in_docker: bool, install: bool) -> None:
+    folders = Catalog(settings).folders()
+    for name, location in folders.more:
+        if not os.path.isdir(location):
+            raise SettingsError(f"the documents folder '{location}' (@{name}) does not exist.")
+    entry = _entry(settings, in_docker=in_docker)
+    if client in ("vscode", "claude-code"):
+        entry = {"type": "stdio"} | entry
+    if install:
+        _install(client, entry)
     else:
-        # -P keeps the folder that the client starts in off the import path.
-        command, *arguments = sys.executable, "-P", "-m", "searchmcp", "serve", "--documents", documents
-        arguments += ["--index-path", chosen_indexes] if chosen_indexes else []
-    print(_render(client, command, arguments, {} if docker else _variables(settings)))
-    terminal.warn(f"Merge this into {_PLACES[client]}, then restart the client.\nIt gives access to {documents}.")
-    if docker:
-        terminal.warn(f"Build the image first, in a clone of searchmcp: docker build -t {_IMAGE} .")
+        sys.stdout.write(clients.render(client, entry))
+        terminal.warn(f"Merge this into {clients.config_file(client)}, or add --install to have that done.")
+    terminal.warn(f"It gives access to {' and '.join(folders.all)}. Quit the client fully, and start it again.")
+    if in_docker:
+        terminal.warn(f"Build the image first, in a clone of searchmcp: docker build -t {docker.IMAGE} .")
 
 
-def _variables(settings: Settings) -> dict[str, str]:
-    languages = {} if settings.ocr_languages == "eng" else {"SEARCHMCP_OCR_LANGUAGES": settings.ocr_languages}
-    return languages | ({} if settings.auto_refresh else {"SEARCHMCP_AUTO_REFRESH": "0"})
+def _install(client: str, entry: clients.Entry) -> None:
+    try:
+        backup = clients.install(client, entry)
+    except SettingsError as error:
+        raise SettingsError(
+            f"{error} Nothing was changed. Mend that, or leave out --install and merge the entry by hand."
+        ) from error
+    terminal.warn(f"searchmcp is now in {clients.config_file(client)}.")
+    if backup:
+        terminal.warn(f"The file as it was is kept as {backup}.")
 
 
-def _in_docker(documents: str, indexes: str | None, settings: Settings) -> list[str]:
-    # No --name: some clients start a server twice.
-    command = [shutil.which("docker") or "docker", "run", "-i", "--rm", "--network", "none"]
-    if sys.platform != "win32":
-        command += ["--user", f"{os.getuid()}:{os.getgid()}"]
-    index_source = ("type=bind", f"source={indexes}") if indexes else ("type=volume", f"source={_VOLUME}")
-    command += _mount("type=bind", f"source={documents}", "target=/data", "readonly")
-    command += _mount(*index_source, "target=/index")
-    for name, value in (
-        {"SEARCHMCP_INDEX_PATH": "/index/" + _folder_name(documents, indexes)} | _variables(settings)
-    ).items():
-        command += ["-e", f"{name}={value}"]
-    return [*command, _IMAGE]
+def _entry(settings: Settings, *, in_docker: bool) -> clients.Entry:
+    defaults = Settings.resolve(settings.documents, environment={})
+    variables = _changed_variables(settings, defaults)
+    if in_docker:
+        command, *arguments = docker.command(settings, defaults, variables)
+        return {"command": command, "args": arguments}
+    command, *arguments = *SERVE, *_folder_flags(settings, defaults)
+    # The default index folder follows this variable, and clients pass on few of the user's.
+    if data_home := os.environ.get("XDG_DATA_HOME"):
+        variables["XDG_DATA_HOME"] = data_home
+    return {"command": command, "args": arguments} | ({"env": variables} if variables else {})
 
 
-def _folder_name(documents: str, indexes: str | None) -> str:
-    """In the shared volume, each documents folder keeps its indexes apart from the others'."""
-    import xxhash
-
-    return "" if indexes else xxhash.xxh32_hexdigest(os.fsencode(documents))
-
-
-def _mount(*fields: str) -> list[str]:
-    """Docker reads the value as CSV, so a comma in a folder's name must be quoted."""
-    line = io.StringIO()
-    csv.writer(line, lineterminator="").writerow(fields)
-    return ["--mount", line.getvalue()]
+def _folder_flags(settings: Settings, defaults: Settings) -> list[str]:
+    folders = settings.folders()
+    flags = ["--documents", folders.documents]
+    for name, location in folders.more:
+        flags += ["--documents", location if name == os.path.basename(location) else f"{name}={location}"]
+    if folders.indexes != defaults.index_folder:
+        flags += ["--index-path", folders.indexes]
+    if folders.exports and folders.exports != defaults.export_folder:
+        flags += ["--export-path", folders.exports]
+    return flags
 
 
-def _render(client: str, command: str, arguments: list[str], variables: dict[str, str]) -> str:
-    if client == "codex":
-        # JSON's strings and lists are TOML's too.
-        values = {"command": command, "args": arguments} | {f"env.{name}": value for name, value in variables.items()}
-        lines = (f"{key} = {json.dumps(value, ensure_ascii=False)}" for key, value in values.items())
-        return "\n".join(["[mcp_servers.searchmcp]", *lines])
-    server = {"command": command, "args": arguments} | ({"env": variables} if variables else {})
-    if client == "vscode":
-        return json.dumps({"servers": {"searchmcp": {"type": "stdio", **server}}}, indent=2)
-    return json.dumps({"mcpServers": {"searchmcp": server}}, indent=2)
+def _changed_variables(settings: Settings, defaults: Settings) -> dict[str, str]:
+    usual = _as_variables(defaults)
+    return {name: value for name, value in _as_variables(settings).items() if value != usual[name]}
+
+
+def _as_variables(settings: Settings) -> dict[str, str]:
+    return {
+        "SEARCHMCP_OCR_LANGUAGES": settings.ocr_languages,
+        "SEARCHMCP_AUTO_REFRESH": str(int(settings.auto_refresh)),
+        "SEARCHMCP_WORKERS": str(settings.workers),
+        "SEARCHMCP_STALL_SECONDS": str(settings.stall_seconds),
+        "SEARCHMCP_PASSWORDS_FILE": settings.passwords_file or "",
+        "SEARCHMCP_INDEX_SECRETS": str(int(settings.index_secrets)),
+    }

@@ -5,11 +5,13 @@ import gc
 import logging
 import os
 import sys
+from functools import partial
 from typing import NoReturn
 
 from searchmcp.cli import terminal
 from searchmcp.cli.parser import build_parser
 from searchmcp.errors import SearchMcpError, SettingsError
+from searchmcp.paths import contains
 from searchmcp.settings import Settings
 from searchmcp.tools import wording
 from searchmcp.tools.definitions import TOOLS
@@ -67,14 +69,15 @@ def _run(options: argparse.Namespace) -> int:
 
         print(argcomplete.shellcode(["searchmcp"], shell=options.shell))
         return 0
-    # Clients start servers in the home folder or in /, which nobody means to have indexed.
-    here = None if options.command == "serve" else os.getcwd()
-    documents = options.documents[0] if options.documents else None
-    settings = Settings.resolve(documents, options.index_path, options.workers, default_documents=here)
+    settings = _settings(options)
     if options.command == "config":
-        from searchmcp.cli.config import print_config
+        from searchmcp.cli.config import configure
 
-        print_config(options.client, settings, docker=options.docker)
+        configure(options.client, settings, in_docker=options.docker, install=options.install)
+    elif options.command == "doctor":
+        from searchmcp.cli.doctor import run_doctor
+
+        return 0 if run_doctor(settings, as_json=options.json) else _ERROR
     elif options.command == "serve":
         _serve(settings, options)
     else:
@@ -82,6 +85,31 @@ def _run(options: argparse.Namespace) -> int:
 
         return run_command(settings, options)
     return 0
+
+
+def _settings(options: argparse.Namespace) -> Settings:
+    documents, *more_folders = options.documents or [None]
+    resolve = partial(
+        Settings.resolve,
+        index_path=options.index_path,
+        workers=options.workers,
+        more_folders=more_folders,
+        export_path=options.export_path,
+        cluster=options.cluster,
+    )
+    # Clients start servers in the home folder or in /, which nobody means to have indexed.
+    if options.command == "serve":
+        return resolve(documents)
+    if options.command != "config":
+        return resolve(documents, default_documents=os.getcwd())
+    # A client gets the current folder itself, and never an indexed one above it.
+    settings = resolve(documents)
+    if settings.documents:
+        return settings
+    here = os.path.realpath(os.getcwd())
+    if options.install and contains(here, os.path.realpath(os.path.expanduser("~"))):
+        raise SettingsError(f"that would give the client all of '{here}'. Name the folder to search with --documents.")
+    return resolve(here)
 
 
 def _serve(settings: Settings, options: argparse.Namespace) -> None:

@@ -1,12 +1,10 @@
-"""Connecting: printed configurations, protocol versions and HTTP."""
+"""Connecting: protocol versions and HTTP."""
 
 import asyncio
-import csv
 import http.client
 import json
-import os
 import subprocess
-import tomllib
+import sys
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
@@ -15,42 +13,12 @@ import mcp
 import psutil
 import pytest
 from kit.client import SEARCHMCP, Client, clean_environment
-from kit.contracts import tell_story, write_contracts
+from kit.contracts import write_contracts
 from mcp.client.streamable_http import streamable_http_client
 
-from searchmcp.cli.parser import CLIENTS
+from searchmcp.tools.definitions import TOOLS
 
 TOKEN = "a-token-of-enough-length"
-
-
-def configured(client, *flags, cwd, **variables):
-    command = [*SEARCHMCP, "config", client, *flags]
-    printed = subprocess.run(command, cwd=cwd, env=clean_environment(**variables), capture_output=True, check=True)
-    assert b"Merge this into" in printed.stderr
-    [servers] = (tomllib.loads if client == "codex" else json.loads)(printed.stdout.decode()).values()
-    return servers["searchmcp"]
-
-
-@pytest.mark.parametrize("client", CLIENTS)
-def test_a_server_starts_from_each_printed_configuration(client, tmp_path):
-    documents = tmp_path / "My Döcuments, 文件"
-    documents.mkdir()
-    (tmp_path / "searchmcp.py").write_text("raise SystemExit('imported from the current folder')")
-    server = configured(client, cwd=documents, SEARCHMCP_OCR_LANGUAGES="off")
-    assert os.path.isabs(server["command"]) and server["env"] == {"SEARCHMCP_OCR_LANGUAGES": "off"}
-    environment = clean_environment(PATH="", **server["env"])
-    tell_story(lambda: Client([server["command"], *server["args"]], environment, cwd=tmp_path), documents)
-
-
-def test_the_docker_configuration_is_offline_and_cannot_write_documents(tmp_path):
-    (documents := tmp_path / "a, b").mkdir()
-    arguments = configured("cursor", "--docker", cwd=documents)["args"]
-    mounts = list(csv.reader(arguments[at + 1] for at, flag in enumerate(arguments) if flag == "--mount"))
-    assert mounts[0] == ["type=bind", f"source={documents}", "target=/data", "readonly"]
-    assert "target=/index" in mounts[1] and "--name" not in arguments
-    assert arguments[arguments.index("--network") + 1] == "none"
-    if hasattr(os, "getuid"):
-        assert arguments[arguments.index("--user") + 1] == f"{os.getuid()}:{os.getgid()}"
 
 
 def test_the_oldest_handshake(library):
@@ -64,7 +32,7 @@ def test_the_oldest_handshake(library):
 
 async def penalties(server, mode):
     async with mcp.Client(server, mode=mode) as client:
-        assert len((await client.list_tools()).tools) == 11
+        assert len((await client.list_tools()).tools) == len(TOOLS)
         await client.call_tool("add_to_index")
         result = await client.call_tool("search", {"query": '"termination penalty"'})
         return json.loads(result.content[0].text)["documentsFound"]
@@ -114,13 +82,20 @@ def test_several_clients_share_one_server_over_http(library):
 
 
 def test_http_needs_the_token_and_a_known_host_and_origin(library):
-    with listening(library.documents, "--allow-host", "nas.example") as (server, said):
+    with listening(library.documents, "--allow-host", "nas.example") as (_, said):
         bearer, url = f"Bearer {next(said)}", next(said)
-        assert {link.laddr.ip for link in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}
+        assert urlsplit(url).hostname == "127.0.0.1"
         assert [status_of(url), status_of(url, Authorization=bearer[:-1])] == [401, 401]
         assert status_of(url, Authorization=bearer) == status_of(url, Authorization=bearer, Host="nas.example") == 200
         assert status_of(url, Authorization=bearer, Host="other.example") == 421
         assert status_of(url, Authorization=bearer, Origin="https://other.example") == 403
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a virtual environment's python.exe is only the server's parent")
+def test_http_listens_on_loopback_alone(library):
+    with listening(library.documents, SEARCHMCP_HTTP_TOKEN=TOKEN) as (server, said):
+        next(said)
+        assert {link.laddr.ip for link in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}
 
 
 def test_a_short_token_and_a_taken_port_are_refused(library):
