@@ -32,7 +32,8 @@ def _install():
     venv.create(_VENV, with_pip=True, symlinks=sys.platform != "win32")
     install = [PYTHON, "-m", "pip", "install", "--quiet", "--editable", ".[dev]"]
     # The pins are those tested on Linux with Python 3.11. Elsewhere some have no wheel, and the ranges hold.
-    is_pinned = sys.platform == "linux" and sys.version_info < (3, 12)
-    if subprocess.call(install + ["--constraint", "constraints.txt"] * is_pinned, cwd=ROOT):
+    if sys.platform == "linux" and sys.version_info < (3, 12):
+        install += ["--constraint", "constraints.txt"]
+    if subprocess.call(install, cwd=ROOT):
         sys.exit("The installation failed: see pip's message above.")
     receipt.write_text(wanted.hexdigest())
