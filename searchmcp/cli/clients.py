@@ -72,7 +72,7 @@ def has_bundle() -> bool:
 
 def render(client: str, entry: Entry) -> str:
     """A whole configuration that has only our entry."""
-    return _serialize(client, {_servers_key(client): {_NAME: entry}})
+    return _serialize(client, _with_entry(client, {}, entry))
 
 
 def installed_entry(client: str) -> Entry | None:
@@ -85,21 +85,17 @@ def install(client: str, entry: Entry) -> Path | None:
     # People link these files into a repository of their settings, and the link must stay.
     file = config_file(client).resolve()
     configuration = _load(client, file)
-    key = _servers_key(client)
-    earlier = configuration.get(key, {}).get(_NAME)
+    earlier = configuration.get(_servers_key(client), {}).get(_NAME)
     merged = _keeping_additions(earlier, entry)
     if merged == earlier:
         return None
-    if key in configuration:
-        configuration[key][_NAME] = merged
-    else:
-        configuration[key] = {_NAME: merged}
-    text = _serialize(client, configuration)
+    before = _serialize(client, configuration)
+    after = _serialize(client, _with_entry(client, configuration, merged))
     # After a dotted key such as `mcp_servers.other.command`, tomlkit moves the keys that follow into our table.
-    if client == "codex" and tomllib.loads(text) != configuration:
+    if client == "codex" and tomllib.loads(after) != _with_entry(client, tomllib.loads(before), merged):
         raise SettingsError(f"'{file}' is laid out so that adding a server would change its other settings.")
     # Half of a surrogate pair, which Claude Code's history can hold, goes back as the escape that it was.
-    content = text.encode(errors="backslashreplace")
+    content = after.encode(errors="backslashreplace")
     try:
         backup = _back_up(file) if file.exists() else None
         _replace(file, content)
@@ -112,7 +108,17 @@ def _servers_key(client: str) -> str:
     return {"vscode": "servers", "codex": "mcp_servers"}.get(client, "mcpServers")
 
 
+def _with_entry(client: str, configuration: _Table, entry: Entry) -> _Table:
+    key = _servers_key(client)
+    if key in configuration:
+        configuration[key][_NAME] = entry
+    else:
+        configuration[key] = {_NAME: entry}
+    return configuration
+
+
 def _load(client: str, file: Path) -> _Table:
+    configuration: object
     try:
         content = file.read_bytes() if file.exists() else b""
         if client == "codex":
