@@ -24,15 +24,14 @@ CREATE TABLE text_values (
     -- Rows are ordered by value within blocks of a few thousand, so that a range is one seek in each
     -- block, while adding or dropping a part touches only its own blocks.
     block INTEGER NOT NULL,
-    kind INTEGER NOT NULL,   -- 0 a number, 1 a date, 2 the year or day of a date, as it is written
+    kind INTEGER NOT NULL,   -- 0 a number, 1 a date, 2 digits that only name: a date's year, the 4471 of PO-4471
     value NUMERIC NOT NULL,  -- a date is Gregorian, as in 20260304
     part_id INTEGER NOT NULL,
     position INTEGER NOT NULL,
     tokens INTEGER NOT NULL DEFAULT 1,  -- with its currency, unit and scale word
     unit TEXT,  -- '%', a currency's ISO code, a sign that several share ('$'), or a measure ('kg')
     mark TEXT,  -- the mark in a figure such as 1,250 or 1.250, which a query may type in either sense
-    is_doubtful INTEGER NOT NULL DEFAULT 0,  -- the document does not show that this reading is the right one
-    lower_reading NUMERIC,  -- the next lower reading at this position, so that a range counts only one
+    readings INTEGER NOT NULL DEFAULT 1,  -- how many ways to read it the document leaves open
     PRIMARY KEY (block, kind, value, part_id, position)
 ) WITHOUT ROWID;
 
@@ -45,7 +44,7 @@ CREATE VIEW document_values AS
         iif(v.kind = 0, v.value, NULL) AS number,
         v.unit,
         iif(v.kind = 1, printf('%04d-%02d-%02d', v.value / 10000, v.value / 100 % 100, v.value % 100), NULL) AS date,
-        v.is_doubtful,
+        v.readings > 1 AS is_doubtful,
         v.position >> 32 AS field,
         v.position & 0xffffffff AS token
     FROM text_values v

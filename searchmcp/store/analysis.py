@@ -13,8 +13,8 @@ BLOCK_ROWS = 8192
 
 _INSERT_INTEGER = "INSERT OR IGNORE INTO text_values (block, kind, part_id, value, position) VALUES (?, 0, ?, ?, ?)"
 _INSERT_VALUE = """INSERT OR IGNORE INTO text_values
-    (block, part_id, kind, value, position, tokens, unit, mark, is_doubtful, lower_reading)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    (block, part_id, kind, value, position, tokens, unit, mark, readings)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 
 
 def write(database: Database, results: Sequence[tuple[int, Analysis]]) -> None:

@@ -8,12 +8,15 @@ lets the rest of the code split it by ASCII rules.
 import re
 import unicodedata
 
-# Raise this when any text folds differently: stored documents are then read again.
+# Raise this when any text folds differently: stored text is then folded again.
 VERSION = 1
 
 # Scripts without spaces get a token for each character and its marks. A character is wrapped in
 # EDGE; a mark starts with ATTACH, which cancels the edge before it.
 ATTACH, EDGE = "\x01", "\x02"
+# What `fold_for_analysis` makes of a no-break space: an ASCII character that counts as white space.
+NO_BREAK = "\x1f"
+CURRENCY_SIGNS = frozenset("$¢£¥֏฿៛₡₦₩₪₫€₭₮₱₴₸₹₺₼₽₾₿")
 
 _UNSPACED = re.compile(
     "[\u0e00-\u0eff\u1000-\u109f\u1100-\u11ff\u1780-\u17ff\u1950-\u19df\u1a20-\u1aaf\u2e80-\u9fff"
@@ -30,6 +33,10 @@ _ACCENTED = re.compile("[\u00c0-\u03ff\u0450\u0451\u045d\u0622-\u0626\u06c0-\u06
 _SHAPING_NON_JOINER = re.compile("(?<![\u0600-\u06ff\ufb50-\ufeff])\u200c")
 _THAI_TONE_AFTER_RING = re.compile("(\u0e4d)([\u0e48-\u0e4b])")
 _ASCII_BYTES = bytes(range(128))
+# Characters whose folding depends on a neighbour.
+_CONTEXTUAL = frozenset("\u200c\u0306")
+# Replacing up to this many characters one by one is quicker than translating all.
+_FEW_CHARACTERS = 24
 
 _VARIANTS = {
     **dict(zip("øłđðħıŧ", "olddhit", strict=True)),
@@ -51,6 +58,22 @@ class _Foldings(dict[int, str]):
 
 FOLDINGS = _Foldings({code: chr(code).lower() for code in range(128)})
 FOLDINGS.update({ord(ATTACH): " ", ord(EDGE): " "})
+
+
+class _AnalysisFoldings(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        character, folded = chr(code), FOLDINGS[code]
+        if character.isupper():
+            folded = folded.upper()
+        elif (sign := unicodedata.normalize("NFKC", character)) in CURRENCY_SIGNS:
+            folded = sign
+        self[code] = folded
+        return folded
+
+
+_ANALYSIS_FOLDINGS = _AnalysisFoldings(dict.fromkeys(map(ord, "\u00a0\u2007\u2009\u202f"), NO_BREAK))
+# Persian and Arabic typists group digits with their own comma.
+_ANALYSIS_FOLDINGS[ord("،")] = ","
 
 
 def _fold_character(character: str) -> str:
@@ -110,6 +133,16 @@ def fold_keeping_case(text: str) -> str:
         return text
     pieces = (FOLDINGS[ord(c)].upper() if c.isupper() else FOLDINGS[ord(c)] for c in in_context(text))
     return _join_clusters("".join(pieces))
+
+
+def fold_for_analysis(text: str) -> str:
+    """Text with the same tokens as `fold` gives, which keeps capitals, currency signs and no-break spaces."""
+    changed = {c: folded for c in beyond_ascii(text) if (folded := _ANALYSIS_FOLDINGS[ord(c)]) != c}
+    if len(changed) > _FEW_CHARACTERS or not all(map(str.isascii, changed.values())) or not _CONTEXTUAL.isdisjoint(changed):
+        return _join_clusters(in_context(text).translate(_ANALYSIS_FOLDINGS))
+    for character, folded in changed.items():
+        text = text.replace(character, folded)
+    return text
 
 
 def _join_clusters(folded: str) -> str:

@@ -17,6 +17,11 @@ TOKEN = re.compile(f"[^{SEPARATORS}]+")
 _SHAPES = bytes(ord("a") if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256))
 _PIECE = re.compile(f"{TOKEN.pattern}(?:{EDGE}{ATTACH}{TOKEN.pattern})*")
 
+# A position is a field's number above these bits and a token's number in them, so that positions
+# sort by field and those of different fields are never near each other.
+FIELD_BITS = 32
+TOKEN_MASK = (1 << FIELD_BITS) - 1
+
 Span = tuple[int, int]
 
 
