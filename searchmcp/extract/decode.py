@@ -35,8 +35,8 @@ _ONLY_PUNCTUATION = re.compile(
     rb"|(?<![A-Za-z\xc0-\xff])[\x80\x91\x93\x95\xa7\xa9\xb0](?![\xa1-\xff])"
     rb"|[\x80\x94\x99\xa3\xae\xb0](?![A-Za-z\xa1-\xff]))*+"
 )
-# From this many bytes beyond ASCII on, chardet's first choice can be relied on.
-_ENOUGH_EVIDENCE = 24
+# From this many bytes beyond ASCII on, chardet's first choice can be relied on. On one word, even a clear lead cannot.
+_ENOUGH_EVIDENCE, _ONE_WORD = 24, 12
 
 
 class Decoded(NamedTuple):
@@ -128,15 +128,20 @@ def _code_page(sample: bytes) -> tuple[str, bool]:
     words = b" ".join(dict.fromkeys(word for word in pieces if not word.isascii())) or sample
     scores = _scores(words)
     best = next(iter(scores))
-    if sum(byte > 127 for byte in words[:10_000]) >= _ENOUGH_EVIDENCE:
+    evidence = sum(byte > 127 for byte in words[:10_000])
+    if evidence >= _ENOUGH_EVIDENCE:
         return best, False
     # With so little to go by, it counts that most such files are Western.
     if scores.get("cp1252", 0) > 0.6 * scores[best]:
         best = "cp1252"
     reading = words.decode(best, "replace")
     rivals = [codec for codec in scores if words.decode(codec, "replace") != reading]
-    is_close = bool(rivals) and scores[rivals[0]] >= 0.4 * scores[best]
-    return best, is_close and next(iter(_scores(sample))) in rivals
+    is_close = bool(rivals) and (evidence < _ONE_WORD or scores[rivals[0]] >= 0.4 * scores[best])
+    # Between code pages for the Latin script, the words around can settle it.
+    if is_close and best in ("cp1252", "cp1250"):
+        in_context = _scores(sample)
+        return best, max(in_context.get(rival, 0) for rival in rivals) >= 0.95 * in_context.get(best, 0)
+    return best, is_close
 
 
 def _scores(data: bytes) -> dict[str, float]:

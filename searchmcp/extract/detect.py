@@ -5,7 +5,7 @@ import re
 from searchmcp.errors import DamagedError, PasswordError, UnsupportedError
 from searchmcp.extract.decode import decode
 from searchmcp.extract.source import Source
-from searchmcp.extract.table import READER_OF, UNOPENED, named_type
+from searchmcp.extract.table import READER_OF, UNOPENED, WEB_STUBS, named_type
 
 HEAD_BYTES = 4096
 
@@ -19,6 +19,8 @@ _SIGNATURES = {
     "xz": rb"\xfd7zXZ\0",
     "7z": rb"7z\xbc\xaf\x27\x1c",
     "rar": rb"Rar!\x1a\x07",
+    "tnef": rb"\x78\x9f\x3e\x22",
+    "mobi": rb".{60}BOOKMOBI",
     "pst": rb"!BDN.{4}S[MO]",
     "chm": rb"ITSF[\x02\x03]\0",
     "djvu": rb"AT&TFORM",
@@ -51,6 +53,8 @@ _SIGNATURES = {
 _SIGNED_TYPES = list(_SIGNATURES)
 _SIGNATURE = re.compile(b"|".join(b"(%s)" % pattern for pattern in _SIGNATURES.values()), re.DOTALL)
 
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
 # A part that only this kind of ZIP package has, and a stream that only this kind of OLE file has.
 _PACKAGE_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx", "visio/": "vsdx"}
 _MIMETYPES = {
@@ -71,12 +75,15 @@ _OLE_STREAMS = {
 _OLE_TYPES = frozenset((*_OLE_STREAMS.values(), "mpp"))
 
 _TEXT_TYPES = frozenset(("txt", "md", "csv", "json"))
-_MARKUP_TYPES = frozenset(("html", "mhtml", "xml", "fb2", "eml", "emlx", "mbox", "fodt", "fods", "fodp", "fodg"))
+_MARKUP_TYPES = frozenset(
+    ("html", "mhtml", "xml", "fb2", "eml", "emlx", "mbox", "enex", "fodt", "fods", "fodp", "fodg")
+)
 # Programs have long saved plain text under these names, and other formats share them (.dot, .pot, .msg).
 _OFTEN_TEXT = {"": "txt", "doc": "txt", "rtf": "txt", "xls": "csv", "ppt": "txt", "msg": "txt"}
 _HEADER_LINES = re.compile(r"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MAIL_HEADER = re.compile(r"^(from|to|subject|date|received|message-id|mime-version|return-path):", re.I | re.M)
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body|table|meta|div|p|h1)[\s>]", re.I)
+_CARD = re.compile(r"BEGIN:(VCALENDAR|VCARD)\s", re.I)
 _CONTROLS = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f\ufffd]")
 
 
@@ -84,12 +91,12 @@ def detect(source: Source) -> str:
     """The type to read the file as. Raises a `ReadError` where no reader could do anything with it."""
     named = supported_type(source.name)
     head = source.read(HEAD_BYTES)
+    if head.startswith(_LFS_POINTER):
+        raise UnsupportedError("it only points to a file in Git LFS: run git lfs pull to search it")
     match = _SIGNATURE.match(head)
     if not match:
         return named if named in _TEXT_TYPES else _unsigned_type(head, named)
     found = _SIGNED_TYPES[(match.lastindex or 0) - 1]
-    if found in UNOPENED:
-        raise UnsupportedError(f".{found}")
     if found == "zip":
         return _zip_type(source, named)
     if found == "ole":
@@ -101,6 +108,8 @@ def detect(source: Source) -> str:
 def supported_type(name: str) -> str:
     """The type that a name claims. Raises for one that is not worth opening."""
     named = named_type(name)
+    if named in WEB_STUBS:
+        raise UnsupportedError(f".{named} is only a link to a document on the web: download the document to search it")
     if named in UNOPENED:
         raise UnsupportedError(f".{named}")
     return named
@@ -113,6 +122,9 @@ def is_binary(text: str) -> bool:
 
 
 def _unsigned_type(head: bytes, named: str) -> str:
+    if named in ("ics", "vcf"):
+        # Tables of genetic variants are named .vcf too.
+        return named if "BEGIN:V" in decode(head).upper() else "txt"
     if named in _MARKUP_TYPES:
         return named
     if not head and named not in ("", "txt"):
@@ -129,6 +141,8 @@ def _unsigned_type(head: bytes, named: str) -> str:
 
 
 def _markup_type(text: str) -> str:
+    if card := _CARD.match(text):
+        return "vcf" if card[1].upper() == "VCARD" else "ics"
     if text.startswith("<"):
         if text.startswith("<?xml") and not re.search(r"<html[\s>]", text, re.I):
             return "xml"
@@ -173,10 +187,13 @@ def _is_variant(named: str, found: str) -> bool:
 
 
 def _package_type(names: list[str]) -> str:
-    if "[Content_Types].xml" not in names:
+    # A printer driver stores each part in pieces, under a folder of the part's name.
+    if not any(name.startswith("[Content_Types].xml") for name in names):
         return ""
     if "xl/workbook.bin" in names:
         return "xlsb"
+    if any(".fdseq" in name for name in names):
+        return "xps"
     folders = {name.replace("\\", "/").partition("/")[0].lower() + "/" for name in names}
     return next((kind for folder, kind in _PACKAGE_FOLDERS.items() if folder in folders), "")
 

@@ -27,7 +27,7 @@ class Reader(NamedTuple):
 
 
 _PLAIN_TEXT = (
-    "txt/text/log/rst/adoc/asciidoc/org/tex/bib/srt/vtt/ics/vcf/nfo/diff/patch/yaml/yml/toml/ini/cfg/conf/"
+    "txt/text/log/rst/adoc/asciidoc/org/tex/bib/srt/vtt/nfo/diff/patch/yaml/yml/toml/ini/cfg/conf/"
     "properties/sql/py/pyi/js/mjs/jsx/ts/tsx/vue/css/scss/java/kt/scala/groovy/gradle/c/h/cc/cpp/cxx/hpp/cs/"
     "vb/bas/go/rs/swift/m/rb/php/pl/pm/lua/r/jl/dart/hs/pas/f90/asm/sh/bash/zsh/bat/cmd/ps1"
 )
@@ -61,14 +61,20 @@ READERS = (
     Reader("markup.epub", 2, "epub", "selectolax lxml"),
     Reader("markup.xml", 2, "xml/xsd/xsl/xslt/rss/atom/kml/gpx/svg fb2", "lxml"),
     Reader("markup.chm", 2, "chm", "pylibmspack selectolax"),
+    Reader("books.xps", 1, "xps/oxps", "pymupdf lxml"),
+    Reader("books.mobi", 1, "mobi/azw/azw3", "selectolax PIL"),
     Reader("media.djvu", 2, "djvu/djv", "djvu_rs PIL"),
     Reader("mail.eml", 2, "eml emlx", "selectolax"),
     Reader("outlook.msg", 2, "msg/oft", "olefile selectolax"),
+    Reader("outlook.tnef", 1, "tnef/tnf", "selectolax"),
     Reader("mail.mbox", 2, "mbox/mbx", container=True, streams=True),
     Reader("outlook.pst", 2, "pst/ost", container=True, streams=True),
+    Reader("organizer.cards", 1, "ics/ical/vcs vcf/vcard", "selectolax PIL"),
+    Reader("organizer.enex", 1, "enex", "lxml", container=True, streams=True),
     Reader("archives.zip_archive", 2, "zip", "inflate64", container=True, streams=True),
     Reader("archives.tar_archive", 1, "tar", container=True, streams=True),
     Reader("archives.seven_zip", 1, "7z", "py7zr", container=True, streams=True),
+    Reader("archives.rar_archive", 1, "rar", "rars", container=True),
     Reader("archives.compressed", 1, "gz/gzip bz2 xz", streams=True),
     Reader("media.media", 1, _MEDIA, "pymediainfo", streams=True),
     Reader("media.dicom", 1, "dcm/dicom", "pydicom", streams=True),
@@ -83,9 +89,13 @@ _OTHER_VERSIONS = {UNSUPPORTED: 2, OCR: 1}
 _BINARIES = (
     "exe dll so dylib lib class jar war pyc pyd wasm msi apk deb rpm pkg iso dmg img vmdk vdi vhd vhdx "
     "qcow2 ttf otf woff woff2 ico icns sqlite sqlite3 mdb accdb parquet npy npz pkl onnx safetensors gguf "
-    "rar cab zst cr2 cr3 nef arw dng pages numbers xps oxps wpd pub indd dwg mobi azw3"
+    "cab zst cr2 cr3 nef arw dng pages numbers wpd pub indd dwg"
 )
-UNOPENED = frozenset(_BINARIES.split())
+# What Google Drive and Dropbox leave in a folder for a document that exists only on the web.
+WEB_STUBS = frozenset(
+    ("gdoc", "gsheet", "gslides", "gdraw", "gform", "gtable", "gmap", "gsite", "gjam", "gscript", "paper")
+)
+UNOPENED = frozenset(_BINARIES.split()) | WEB_STUBS
 # Readers that go through a file once from its start, and so can be fed while it is decompressed.
 SEQUENTIAL = frozenset(("text", "markdown", "delimited", "json_text", "tar_archive"))
 _COMPRESSED_TARS = {"tgz": "gz", "tbz": "bz2", "tbz2": "bz2", "txz": "xz"}

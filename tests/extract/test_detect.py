@@ -8,6 +8,7 @@ from searchmcp.model import Status
 from tests.extract.driving import flow, part, parts, pdf_of, picture_of, source, tar_of, zip_of
 
 MAIL = b"From: a@example.org\r\nTo: b@example.org\r\nSubject: Lease\r\n\r\nThe rent is due.\r\n"
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n"
 PAGE = b"<html><body><p>The rent is due.</p></body></html>"
 
 
@@ -42,6 +43,10 @@ CASES = [
     ("README", b"From here on, the rent is due.", "txt"),
     ("a.txt", b"BM is a firm. ID3 is a tag.", "txt"),
     ("a.txt", PAGE, "txt"),
+    ("a.zip", b"Rar!\x1a\x07\0", "rar"),
+    ("winmail.dat", b"\x78\x9f\x3e\x22", "tnef"),
+    ("attachment", b"BEGIN:VCALENDAR\r\n", "ics"),
+    ("genome.vcf", b"##fileformat=VCFv4.2\n", "txt"),
     ("backup", tar_of(("a.txt", b"one")), "tar"),
     ("a.tar", gzip.compress(b"one"), "gz"),
 ]
@@ -77,11 +82,12 @@ def test_an_encrypted_office_file_needs_a_password():
     ("name", "data", "detail"),
     [
         ("setup.exe", b"MZ", ".exe"),
-        ("a.zip", b"Rar!\x1a\x07\0", ".rar"),
+        ("a.gdoc", b"{}", ".gdoc is only a link to a document on the web: download the document to search it"),
+        ("a.csv", LFS_POINTER, "it only points to a file in Git LFS: run git lfs pull to search it"),
         ("a.xyz", bytes(range(256)) * 9, "binary data of an unknown kind"),
         ("a.txt", bytes(range(256)) * 9, "binary data, not text"),
     ],
-    ids=["exe", "rar", "unknown", "text"],
+    ids=["exe", "gdoc", "lfs", "unknown", "text"],
 )
 def test_other_binaries_are_unsupported(name, data, detail):
     found = part(name, data)

@@ -40,7 +40,7 @@ _CONTACT_DETAILS = range(0x3A00, 0x3B00)
 _FIRST_NAMED_PROPERTY = 0x8000
 
 _ATTACHED_MESSAGE = 5
-_SECONDS_FROM_1601_TO_1970 = 11_644_473_600
+SECONDS_FROM_1601_TO_1970 = 11_644_473_600
 _DEEPEST_NESTING = 32
 # How damage shows itself while a container's structures are followed.
 DAMAGE = (ReadError, LookupError, OSError, ValueError, struct.error, zlib.error)
@@ -140,7 +140,7 @@ def _person(record: Record, name_ids: tuple[int, ...], address_ids: tuple[int, .
 def _sent_time(message: Record) -> str:
     for property_id in _SENT_TIMES:
         ticks = int.from_bytes(message.get(property_id, TIME), "little")
-        if ticks and (time := utc_time(ticks / 1e7 - _SECONDS_FROM_1601_TO_1970)):
+        if ticks and (time := utc_time(ticks / 1e7 - SECONDS_FROM_1601_TO_1970)):
             return format_datetime(time)
     return ""
 

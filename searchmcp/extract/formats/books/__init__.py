@@ -1,0 +1,1 @@
+"""Kindle books and XPS print files."""

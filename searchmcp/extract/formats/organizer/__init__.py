@@ -1,0 +1,1 @@
+"""Calendars, contact cards and notebooks."""
