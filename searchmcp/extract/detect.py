@@ -57,6 +57,12 @@ _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 # A part that only this kind of ZIP package has, and a stream that only this kind of OLE file has.
 _PACKAGE_FOLDERS = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx", "visio/": "vsdx"}
+_IWORK_PARTS = (
+    {"Index/Document.iwa"},
+    {"Index.zip", "Metadata/Properties.plist"},
+    *({index, "buildVersionHistory.plist"} for index in ("index.xml", "index.xml.gz", "index.apxl", "index.apxl.gz")),
+)
+_OLD_IWORK = re.compile(rb"<(?:sl:document|ls:document|key:presentation) [^>]*developer\.apple\.com")
 _MIMETYPES = {
     b"epub": "epub",
     b".text": "odt",
@@ -78,8 +84,8 @@ _TEXT_TYPES = frozenset(("txt", "md", "csv", "json"))
 _MARKUP_TYPES = frozenset(
     ("html", "mhtml", "xml", "fb2", "eml", "emlx", "mbox", "enex", "fodt", "fods", "fodp", "fodg")
 )
-# Programs have long saved plain text under these names, and other formats share them (.dot, .pot, .msg).
-_OFTEN_TEXT = {"": "txt", "doc": "txt", "rtf": "txt", "xls": "csv", "ppt": "txt", "msg": "txt"}
+# Programs have long saved plain text under these names, and other formats share them (.dot, .pot, .msg, .key).
+_OFTEN_TEXT = {"": "txt", "doc": "txt", "rtf": "txt", "xls": "csv", "ppt": "txt", "msg": "txt", "key": "txt"}
 _HEADER_LINES = re.compile(r"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*)+")
 _MAIL_HEADER = re.compile(r"^(from|to|subject|date|received|message-id|mime-version|return-path):", re.I | re.M)
 _HTML = re.compile(r"<(?:!doctype\s+html|html|head|body|table|meta|div|p|h1)[\s>]", re.I)
@@ -125,6 +131,8 @@ def _unsigned_type(head: bytes, named: str) -> str:
     if named in ("ics", "vcf"):
         # Tables of genetic variants are named .vcf too.
         return named if "BEGIN:V" in decode(head).upper() else "txt"
+    if named in ("", "xml") and _OLD_IWORK.search(head):
+        return "iwork"
     if named in _MARKUP_TYPES:
         return named
     if not head and named not in ("", "txt"):
@@ -133,7 +141,7 @@ def _unsigned_type(head: bytes, named: str) -> str:
         return named
     text = decode(head)
     if is_binary(text):
-        if not named:
+        if named in ("", "key"):
             raise UnsupportedError("binary data of an unknown kind")
         return named
     # Anything else that is plain text is left to its named reader, which will call it damaged.
@@ -170,6 +178,8 @@ def _zip_type(source: Source, named: str) -> str:
             mimetype = archive.open("mimetype").read(100) if "mimetype" in names else b""
     except (zipfile.BadZipFile, RuntimeError, ValueError):
         return named or "zip"
+    if _is_iwork(names):
+        return named if named in ("pages", "numbers", "key") else "iwork"
     found = _package_type(names) or next((kind for mark, kind in _MIMETYPES.items() if mark in mimetype), "")
     if not found:
         # These two may lack their `mimetype` and still open.
@@ -177,6 +187,15 @@ def _zip_type(source: Source, named: str) -> str:
     if named and READER_OF[named] is READER_OF[found] and _is_variant(named, found):
         return named
     return found
+
+
+def _is_iwork(names: list[str]) -> bool:
+    """A ZIP file that holds such a document beside other files is an archive."""
+    top = {name.partition("/")[0] for name in names} - {"__MACOSX"}
+    folder = f"{top.pop()}/" if len(top) == 1 else ""
+    if folder.endswith((".pages/", ".numbers/", ".key/")):
+        names = [name.removeprefix(folder) for name in names]
+    return any(parts.issubset(names) for parts in _IWORK_PARTS)
 
 
 def _is_variant(named: str, found: str) -> bool:

@@ -52,6 +52,7 @@ READERS = (
     ),
     Reader("slides.slides", 2, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide olefile lxml"),
     Reader("office.odf", 2, "odt ott ods ots odp otp odg otg fodt fods fodp fodg", "lxml"),
+    Reader("iwork.iwork", 1, "pages numbers key iwork", "cramjam lxml PIL"),
     Reader("office.visio", 2, "vsdx/vsdm/vssx/vstx", "lxml"),
     Reader("word.rtf", 2, "rtf", "anydoc lxml"),
     Reader("office.onenote", 2, "one", "lxml"),
@@ -89,7 +90,7 @@ _OTHER_VERSIONS = {UNSUPPORTED: 2, OCR: 1}
 _BINARIES = (
     "exe dll so dylib lib class jar war pyc pyd wasm msi apk deb rpm pkg iso dmg img vmdk vdi vhd vhdx "
     "qcow2 ttf otf woff woff2 ico icns sqlite sqlite3 mdb accdb parquet npy npz pkl onnx safetensors gguf "
-    "cab zst cr2 cr3 nef arw dng pages numbers wpd pub indd dwg"
+    "cab zst cr2 cr3 nef arw dng wpd pub indd dwg"
 )
 # What Google Drive and Dropbox leave in a folder for a document that exists only on the web.
 WEB_STUBS = frozenset(

@@ -79,6 +79,15 @@ def test_any_separator_reads_alike(separator):
     assert part("a.csv", rows.encode()).blocks[0].text == expected
 
 
+def test_markdown_tables_are_rows():
+    table = "| Item | Debit | Credit |\n|:--|--:|---|\n| Bolt \\| nut | | 500 |\n"
+    found = part("a.md", f"# Costs\n{table}\nAfter\na | b\n---\n```\n{table}```\n".encode())
+    _, header, row, rest = found.blocks
+    assert (header.text, row.header) == ("Item\tDebit\tCredit\n", "Item\tDebit\tCredit")
+    assert (row.text, row.unit, row.place) == ("Bolt | nut\t\t500\n\n", "row", "Costs")
+    assert (rest.line, rest.unit, rest.text.count("|:--|")) == (5, "line", 1)
+
+
 def test_json_escapes_are_undone():
     data = json.dumps({"note": "Gebühr\nfällig 😀", "path": "C:\\new"}).encode()
     assert flow(part("a.json", data)) == '{"note": "Gebühr fällig 😀", "path": "C:\\new"}'
