@@ -19,9 +19,9 @@ from searchmcp.extract.source import Source
 def read(source: Source) -> Iterator[Item]:
     converted, complaints = _as_pdf(source)
     yield from pdf.read(Source(f"{source.name}.pdf", converted, len(converted)))
-    # Text in a font that is missing or broken is dropped, with only a warning.
-    if "font" in complaints:
-        yield Problem("damaged (a font cannot be read, so text is missing)")
+    # A font, picture or page that is missing or broken is dropped, with only a warning.
+    if "cannot" in complaints:
+        yield Problem("damaged (a font, picture or page cannot be read, so text may be missing)")
     with open_package(source) as package:
         yield from guarded("the properties", ooxml_properties(package))
 
@@ -33,6 +33,8 @@ def _as_pdf(source: Source) -> tuple[bytes, str]:
     pymupdf.TOOLS.reset_mupdf_warnings()
     try:
         with pymupdf.open(stream=source.read(), filetype="xps") as document:
-            return document.convert_to_pdf(), pymupdf.TOOLS.mupdf_warnings()
+            # `Document.convert_to_pdf` does this, and then prints the warnings whatever the settings.
+            converted = pymupdf.JM_convert_to_pdf(document.this, 0, document.page_count - 1, 0)
+            return converted, pymupdf.TOOLS.mupdf_warnings()
     except (RuntimeError, ValueError, pymupdf.mupdf.FzErrorBase) as error:
         raise DamagedError("not an XPS file that can be opened") from error

@@ -18,6 +18,7 @@ from searchmcp.extract.tables import sheet_blocks, table_blocks
 from searchmcp.model import Block
 
 _STORAGES = (2001, 2005)
+_HEADER = 1
 _IMAGE, _COMMENT, _CHART, _TABLE, _TABLE_MODEL = 3005, 3056, 5021, (6000, 6007), 6001
 # Documents, sheets, slides, themes, style sheets and the calculation engine lead to everything,
 # templates' dummy text included. Tracked changes lead to their authors.
@@ -32,6 +33,7 @@ class Walk:
     def __init__(self, objects: Objects, pictures: Pictures, *, has_row_numbers: bool = False) -> None:
         self._objects, self._pictures, self._has_row_numbers = objects, pictures, has_row_numbers
         self._seen: set[int] = set()
+        self._headers: set[bytes] = set()
 
     def items(self, roots: Iterable[int], place: str = "", page: int | None = None) -> Iterator[Item]:
         """What these objects hold, apart from what has been given already."""
@@ -76,7 +78,13 @@ class Walk:
             yield from text_block([self._objects[identifier].text(1)], _within(place, "comment"), page, aside=True)
 
     def _text(self, identifier: int, place: str, page: int | None) -> Iterator[Item]:
-        contents = storage.contents(self._objects, self._objects[identifier])
+        text = self._objects[identifier]
+        # Each section has its own copies of a header, for its first, odd and even pages.
+        if text.number(1) == _HEADER:
+            if text.raw(3) in self._headers and not text.raw(9):
+                return
+            self._headers.add(text.raw(3))
+        contents = storage.contents(self._objects, text)
         # Where nothing else gives a place, as in the body of a Pages document, headings and clauses do.
         current = place
         for is_text, run in groupby(contents, lambda each: isinstance(each, Paragraph)):

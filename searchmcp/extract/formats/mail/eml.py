@@ -11,7 +11,7 @@ from typing import IO
 
 from searchmcp.errors import ReadError
 from searchmcp.extract.decode import decode
-from searchmcp.extract.formats.mail.mime import Entity
+from searchmcp.extract.formats.mail.mime import Entity, from_uuencode
 from searchmcp.extract.formats.mail.smime import signed_content
 from searchmcp.extract.formats.markup.markup import decode_markup
 from searchmcp.extract.items import Dates, Item, Member, Problem, Property
@@ -47,6 +47,8 @@ _ENCRYPTED = Problem("password-protected (the message is encrypted)")
 
 _EMLX_LENGTH = re.compile(rb"(\d{1,12})[ \t]*\r?\n")
 _PGP_MESSAGE = re.compile(r"^-----BEGIN PGP MESSAGE-----.*?(?:-----END PGP MESSAGE-----|\Z)", re.M | re.S)
+# Before MIME, and from some programs since, a file is attached in the text itself.
+_UUENCODED_FILE = re.compile(r"^begin [0-7]{3,4} (?P<name>.+)\n(?:[ -`]{,86}\n)++end$", re.MULTILINE)
 _WORD = re.compile(r"[^\W_]+")
 # What mailers add when they write HTML out as plain text: link targets, picture names, list numbers.
 _PLAIN_TEXT_EXTRAS = re.compile(r"(?:https?://|mailto:|cid:)\S+|\[image:|^ *\d+\. ", re.MULTILINE)
@@ -175,6 +177,10 @@ def _rtf_body(body: bytes) -> Iterator[Item]:
 
 def _plain_body(part: Entity) -> Iterator[Item]:
     text = decode(part.body(), part.charset)
+    files = []
+    if "\nend" in text and (uuencoded := list(_UUENCODED_FILE.finditer(text))):
+        files = [Member(file["name"].strip(), partial(_open_uuencoded, file[0])) for file in uuencoded]
+        text = _UUENCODED_FILE.sub("", text)
     if part.parameter("delsp").lower() == "yes":
         # In this flowed form the space before a soft line break is not part of the text.
         text = text.replace(" \n", "")
@@ -184,6 +190,11 @@ def _plain_body(part: Entity) -> Iterator[Item]:
             yield _ENCRYPTED
     if text := text.strip():
         yield Block(text + "\n\n")
+    yield from files
+
+
+def _open_uuencoded(encoded: str) -> IO[bytes]:
+    return io.BytesIO(from_uuencode(encoded.encode()))
 
 
 def _open(part: Entity) -> IO[bytes]:

@@ -75,7 +75,7 @@ class Entity:
             return _from_base64(encoded)
         if encoding == "quoted-printable":
             return binascii.a2b_qp(encoded)
-        return _from_uuencode(encoded) if "uue" in encoding else encoded
+        return from_uuencode(encoded) if "uue" in encoding else encoded
 
     def parts(self) -> Iterator["Entity"]:
         """The parts of a multipart. There are none if its boundary never occurs."""
@@ -164,7 +164,7 @@ def _from_unpadded_base64(run: bytes) -> bytes:
         return binascii.a2b_base64(_NOT_BASE64.sub(b"", run)[:-1])
 
 
-def _from_uuencode(encoded: bytes) -> bytes:
+def from_uuencode(encoded: bytes) -> bytes:
     message = Message()
     message["Content-Transfer-Encoding"] = "uuencode"
     message.set_payload(encoded.decode("ascii", "surrogateescape"))

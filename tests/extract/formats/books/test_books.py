@@ -84,5 +84,6 @@ def test_xps_is_cited_by_page(name):
     assert found.status == Status.INDEXED
 
 
-def test_xps_text_in_a_missing_font_is_reported():
+def test_xps_text_in_a_missing_font_is_reported(capfd):
     assert "font" in part("a.xps", xps("The rent is due.", font="absent.ttf")).reason
+    assert capfd.readouterr() == ("", "")

@@ -10,6 +10,7 @@ import pytest
 from searchmcp.extract.formats.mail import mbox
 from searchmcp.extract.source import Resume, Source
 from searchmcp.model import Status
+from tests.extract.driving import picture_of
 from tests.extract.reading import only_part, parts_by_path, text_of, texts_by_path
 
 
@@ -95,6 +96,18 @@ def test_header_encodings(header, subject):
 )
 def test_untidy_messages(data, text):
     assert text_of(only_part("a.eml", data)) == text
+
+
+def test_a_file_attached_in_the_text_is_a_member():
+    data = b"Subject: a\n\nSee this.\nbegin 644 note.txt\n#;VYE\n`\nend\n"
+    assert texts_by_path("a.eml", data) == {"": "See this.", "note.txt": "one"}
+
+
+def test_a_picture_in_the_body_is_counted():
+    message = mail()
+    message.add_alternative('<p>Plain text</p><img src="cid:1">', subtype="html")
+    message.get_payload()[1].add_related(picture_of("guarantor"), "image", "png", cid="<1>")
+    assert parts_by_path("a.eml", message.as_bytes())["attachment.png"].pages_without_text == 1
 
 
 def test_a_message_cut_short_keeps_its_text_and_says_so():
