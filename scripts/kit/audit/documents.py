@@ -1,6 +1,7 @@
 """Seeded documents, each with one kind of layout, and what a search of each must and must not find."""
 
 import random
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -81,6 +82,11 @@ class _Author:
         phrases = (self.script.space.join(words[at : at + 3]) for at in range(0, count - 1, 2))
         self.document.checks.update(Check("phrase", phrase, in_picture) for phrase in phrases)
         return words
+
+    def start_with_plain_letter(self):
+        """LibreOffice draws a Thai drop capital without the vowel over or under it, so the page itself is wrong."""
+        plain = [word for word in self.script.words.split() if unicodedata.category(word[1]) != "Mn"]
+        self._deck.insert(0, self.random.choice(plain))
 
     def text(self, count, in_picture=False):
         return self.script.space.join(self.words(count, in_picture))
@@ -169,6 +175,7 @@ def _spacing(author):
 
 def _initials(author):
     for _ in range(6):
+        author.start_with_plain_letter()
         author.paragraph(None, None, None, style="initial")
 
 

@@ -8,6 +8,7 @@ import pymupdf
 from pymupdf import mupdf
 
 from searchmcp.errors import DamagedError, PasswordError
+from searchmcp.extract import passwords
 from searchmcp.extract.source import Source
 
 _BYTES_IN_MEMORY = 8 << 20
@@ -19,7 +20,7 @@ def opened(source: Source) -> Iterator[pymupdf.Document]:
     pymupdf.TOOLS.mupdf_display_errors(False)
     pymupdf.TOOLS.mupdf_display_warnings(False)
     with _open(source) as document:
-        if document.needs_pass:
+        if document.needs_pass and not any(map(document.authenticate, passwords.candidates())):
             raise PasswordError
         try:
             yield document

@@ -12,7 +12,7 @@ from PIL import Image, ImageChops
 from searchmcp.errors import ReadError
 from searchmcp.extract import render
 from searchmcp.extract.driver import extract
-from searchmcp.extract.formats.pdf import pdf_scripts, pdf_sharing
+from searchmcp.extract.formats.pdf import pdf_sharing, thai
 from searchmcp.model import Status
 from tests.data import sample
 from tests.extract.driving import (
@@ -108,7 +108,7 @@ def test_arabic_is_in_the_order_of_reading():
 
 
 def test_thai_marks_are_mended():
-    assert pdf_scripts.mended("ก าหนด น\u0e4d\u0e49า ป\uf701 ผู \u0e49", None) == "กำหนด น้ำ ปิ ผู้"
+    assert thai.mended("ก าหนด น\u0e4d\u0e49า ป\uf701 ผู \u0e49") == "กำหนด น้ำ ปิ ผู้"
 
 
 def test_a_page_of_unknown_glyphs_needs_ocr():

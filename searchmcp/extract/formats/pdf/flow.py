@@ -11,6 +11,7 @@ _LINE_END_HYPHENS["\xad"] = re.compile(r"\xad(?<=\w.)\s*(?=\w)")
 _LETTERS = re.compile(r"[^\W\d_]*")
 _LONGEST_WORD = 40
 _PREFIXES = frozenset(("non", "self", "cross", "anti", "quasi", "well", "half", "third"))
+_SUFFIXES = frozenset(("term", "based", "related", "owned", "party", "year", "month", "free", "known"))
 _CONJUNCTIONS = frozenset(("and", "und", "oder"))
 # A gap after a long line that stops in mid-sentence is only wide line spacing.
 _FALSE_GAP = re.compile(r"\n\n(?:(?<=[^\n]{60}[\w,]\n\n)|(?<=[^\n]{60}[\w,] \n\n))")
@@ -33,16 +34,21 @@ class Hyphens:
 
     def __init__(self, bodies: list[str]) -> None:
         self._bodies = bodies
+        self._others: list[str] = []
 
-    def mended(self, body: str) -> tuple[str, list[str]]:
-        """The text with each broken word whole, and the other reading of those that stay in doubt."""
-        others: list[str] = []
+    def mended(self, body: str) -> str:
+        """The text with each broken word whole."""
         for hyphen, pattern in _LINE_END_HYPHENS.items():
             if hyphen in body:
-                body = pattern.sub(lambda match: self._joint(match, others), body)
-        return body, list(dict.fromkeys(others))
+                body = pattern.sub(self._joint, body)
+        return body
 
-    def _joint(self, match: re.Match[str], others: list[str]) -> str:
+    def take_other_readings(self) -> list[str]:
+        """The less likely reading of each word that was mended since the last call, and stayed in doubt."""
+        others, self._others = self._others, []
+        return list(dict.fromkeys(others))
+
+    def _joint(self, match: re.Match[str]) -> str:
         text, start = match.string, match.start()
         first = _leading_letters(text[max(0, start - _LONGEST_WORD) : start][::-1])[::-1]
         second = _leading_letters(text[match.end() : match.end() + _LONGEST_WORD])
@@ -53,14 +59,14 @@ class Hyphens:
         if seen_whole != seen_compound:
             return "" if seen_whole else "-"
         keep = seen_compound or self._looks_compound(first, second)
-        others.append(whole if keep else compound)
+        self._others.append(whole if keep else compound)
         return "-" if keep else ""
 
     def _looks_compound(self, first: str, second: str) -> bool:
         if first.lower() in _PREFIXES or len(first) == 1 or (second[0].isupper() and not first.isupper()):
             return True
-        # "pre-" / "and post-war"
-        if second in _CONJUNCTIONS:
+        # "pre-" / "and post-war", or "long-" / "term"
+        if second in _CONJUNCTIONS or second in _SUFFIXES:
             return True
         # Each half counts itself once, so a second time shows that it is a word of its own.
         if self._count(second) > 1 and len(second) > 2 and self._count(first) > 1:

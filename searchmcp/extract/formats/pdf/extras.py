@@ -64,20 +64,27 @@ def page_attachments(document: pymupdf.Document, number: int) -> Iterator[Member
         yield from _attached(entry(annotation, "FS"))
 
 
-def annotation_texts(page: Any, shown: str) -> list[str]:
-    """The comments and form values of a page, less those that its text already shows."""
+def annotations(page: Any, shown: str) -> tuple[list[str], bool]:
+    """The comments and form values of a page, less those that its text shows, and whether files are pinned to it."""
+    # MuPDF's lower layer is the quicker way to learn that there are none, as on most pages.
+    listed = mupdf.ll_pdf_dict_gets(mupdf.ll_pdf_page_from_fz_page(page.m_internal).obj, "Annots")
+    if not listed or not mupdf.ll_pdf_array_len(listed):
+        return [], False
     texts: list[str] = []
-    for annotation in _items(entry(page.obj(), "Annots")):
+    has_files = False
+    for annotation in _items(entry(mupdf.pdf_page_from_fz_page(page).obj(), "Annots")):
         kind = mupdf.pdf_to_name(entry(annotation, "Subtype"))
         if kind == "Widget":
             value = mupdf.pdf_dict_gets_inheritable(annotation, "V")
             texts += map(_value_text, _items(value) or [value])
         elif kind not in ("Link", "Popup"):
             texts.append(string(annotation, "Contents") or _untagged(_value_text(entry(annotation, "RC"))))
+            has_files = has_files or bool(entry(annotation, "FS").m_internal)
     if not any(texts):
-        return []
+        return [], has_files
     shown = f" {' '.join(shown.split())} "
-    return [text for text in dict.fromkeys(texts) if text.strip() and f" {' '.join(text.split())} " not in shown]
+    unseen = [text for text in dict.fromkeys(texts) if text.strip() and f" {' '.join(text.split())} " not in shown]
+    return unseen, has_files
 
 
 def _value_text(value: Any) -> str:

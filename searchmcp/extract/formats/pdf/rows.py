@@ -1,0 +1,143 @@
+"""Gathers the lines of a grid into the rows of a table, and finds the names of its columns."""
+
+import re
+from itertools import pairwise
+
+from searchmcp.extract.formats.pdf.grid import VALUE, Cell, Grid, Strip
+from searchmcp.extract.formats.pdf.layout import Area
+from searchmcp.extract.formats.pdf.lines import overlap
+
+_YEAR = re.compile(r"(?:19|20)\d\d(?:[-/–]\d{2,4})?\W?")
+_MOST_HEADER_ROWS = 4
+
+
+class Row:
+    def __init__(self, strip: Strip, grid: Grid) -> None:
+        self.top, self.bottom, self.size = strip.top, strip.bottom, strip.size
+        # By the first column that each stands over.
+        self.cells: dict[int, Cell] = {}
+        for cell in strip.cells:
+            self._add(grid.columns_under(cell)[0], Cell(cell.left, cell.right, list(cell.lines)))
+
+    def take(self, below: "Row") -> None:
+        self.bottom = max(self.bottom, below.bottom)
+        for column, cell in below.cells.items():
+            self._add(column, cell)
+
+    def values(self) -> set[int]:
+        return {column for column, cell in self.cells.items() if VALUE.fullmatch(cell.text)}
+
+    def _add(self, column: int, cell: Cell) -> None:
+        if column in self.cells:
+            self.cells[column].take(cell)
+        else:
+            self.cells[column] = cell
+
+
+def rows_of(grid: Grid, rules: list[Area]) -> list[Row]:
+    """A line that only goes on with the cells above it is joined to their row. What trails the table is left out."""
+    _join_columns_to_names(grid)
+    strips = [Row(strip, grid) for strip in grid.strips]
+    ruled = [_is_ruled_between(above, below, rules) for above, below in pairwise(strips)]
+    # Rules under the header and over the total say nothing of the rows between them.
+    is_ruled = 2 * sum(ruled) > sum(len(strip.cells) > 1 for strip in strips[1:]) and sum(ruled) > 2 * (not all(ruled))
+    gaps = sorted(below.top - above.bottom for above, below in pairwise(strips) if len(below.cells) > 1)
+    rows = strips[:1]
+    for strip, has_rule, after in zip(strips[1:], ruled, [*strips[2:], None], strict=False):
+        above = rows[-1]
+        is_near = strip.top - above.bottom < strip.size
+        if has_rule or not is_near or above.values() & strip.values():
+            rows.append(strip)
+        elif (
+            is_ruled
+            or _ends_label(above, strip)
+            or _wraps(above, strip, after, grid, gaps[len(gaps) // 2] if gaps else 0)
+        ):
+            above.take(strip)
+        else:
+            rows.append(strip)
+    while rows and len(rows[-1].cells) < 2:
+        rows.pop()
+    return rows
+
+
+def header_of(rows: list[Row], grid: Grid) -> tuple[int, list[str]]:
+    """How many rows may make up the header, and what stands over each column in them."""
+    count = 1
+    # The name of the first column is given once, however many lines the others take.
+    while count < min(_MOST_HEADER_ROWS, len(rows) - 1) and _may_be_names(rows[count]) and len(rows[count].cells) > 1:
+        if 0 in rows[count].cells and any(
+            0 in row.cells and len(row.cells) >= len(rows[count].cells) for row in rows[:count]
+        ):
+            break
+        count += 1
+    if not any(row.values() for row in rows[count : count + 2]):
+        count = 1
+    names: list[list[str]] = [[] for _ in grid.columns]
+    for row in rows[:count]:
+        for cell in row.cells.values():
+            for column in grid.columns_under(cell):
+                names[column].append(cell.text)
+    return count, ["\n".join(name) for name in names]
+
+
+def _may_be_names(row: Row) -> bool:
+    return all(_YEAR.fullmatch(row.cells[column].text) and column for column in row.values())
+
+
+def _is_ruled_between(above: Row, below: Row, rules: list[Area]) -> bool:
+    """A line under a word is as short as the word, and close under it."""
+    cells = below.cells.values()
+    between = [rule for rule in rules if above.bottom < rule.bottom and rule.top < below.top + 0.1 * below.size]
+    return all(any(rule.left < cell.left + 1 and cell.left < rule.right for rule in between) for cell in cells)
+
+
+def _ends_label(above: Row, below: Row) -> bool:
+    """In accounts, the amounts stand beside the last line of their label."""
+    return above.cells.keys() == {0} and 0 in below.cells and below.cells[0].text[:1].islower()
+
+
+def _wraps(above: Row, below: Row, after: Row | None, grid: Grid, usual_gap: float) -> bool:
+    """Whether, with no rule to show it, a line holds the ends of cells that start above it."""
+    if below.values() or not below.cells.keys() <= above.cells.keys() - above.values():
+        return False
+    if not all(_hangs_from(cell, above.cells[column], below.size) for column, cell in below.cells.items()):
+        return False
+    if below.top - above.bottom < usual_gap - 0.2 * below.size:
+        return True
+    if len(below.cells) == len(above.cells) > 1:
+        return False
+    if 0 not in below.cells:
+        return True
+    if below.cells[0].text[:1].islower() or len(below.cells) > 1:
+        return _is_full(above.cells[0], below.cells[0], grid) or len(below.cells) == 1
+    # It may also be the heading of the rows below it, or the start of the next one's label.
+    if below.cells[0].text.endswith(":") or (after and _ends_label(below, after)):
+        return False
+    is_alike = above.cells[0].lines[-1].glyphs[0].font == below.cells[0].lines[0].glyphs[0].font
+    is_heading = after is not None and 0 in after.cells and after.cells[0].left > below.cells[0].left + 1
+    return is_alike and not is_heading and _is_full(above.cells[0], below.cells[0], grid)
+
+
+def _hangs_from(cell: Cell, above: Cell, size: float) -> bool:
+    """Whether it starts where the cell above does, or a little further in, or shares its middle or its end."""
+    is_centred = abs(cell.left + cell.right - above.left - above.right) < size
+    return -2 * size < cell.left - above.left < 2 * size or is_centred or abs(cell.right - above.right) < size / 2
+
+
+def _is_full(above: Cell, below: Cell, grid: Grid) -> bool:
+    """Whether the first word below would not have fitted on the line above."""
+    last, first = above.lines[-1], below.lines[0]
+    word = (first.box.right - first.box.left) * (len(first.text.split()[0]) + 1) / len(first.text)
+    column = grid.columns[0]
+    return last.box.right - last.box.left + word > column.right - column.left
+
+
+def _join_columns_to_names(grid: Grid) -> None:
+    """A name that is set to the left of its cell need not stand over the amounts, which are set to the right."""
+    first, *others = ({at for cell in strip.cells for at in grid.columns_under(cell)} for strip in grid.strips)
+    filled = set().union(*others)
+    for at in reversed(range(len(grid.columns) - 1)):
+        name, amounts = grid.columns[at : at + 2]
+        if at in first - filled and at + 1 in filled - first and overlap(name, amounts) > -12 * grid.strips[0].size:
+            name.take(grid.columns.pop(at + 1))
