@@ -1,12 +1,6 @@
-"""Shorthand for reading generated files through the driver."""
+"""Shorthand for the text of the parts that `driving` reads."""
 
-from searchmcp.extract.driver import extract
-from searchmcp.extract.source import Source
-
-
-def parts_by_path(name, data):
-    """Every part by its inner path; the file's own is under ""."""
-    return {part.inner_path: part for part in extract(Source(name, data, len(data)))}
+from tests.extract.driving import parts as parts_by_path
 
 
 def only_part(name, data):

@@ -24,7 +24,8 @@ def test_each_reader_has_a_row_with_its_extensions():
 
 
 def test_the_unopened_types_are_listed():
-    assert set(re.findall(r"^`(.+)`$", section("What is not read"), re.MULTILINE)[0].split()) == table.UNOPENED
+    binaries, stubs = re.findall(r"^`(.+)`$", section("What is not read"), re.MULTILINE)
+    assert ({*binaries.split(), *stubs.split()}, set(stubs.split())) == (table.UNOPENED, table.WEB_STUBS)
 
 
 @pytest.mark.parametrize(

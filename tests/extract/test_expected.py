@@ -6,12 +6,14 @@ import unicodedata
 from functools import cache
 
 from searchmcp.extract import ocr
-from searchmcp.extract.driver import extract
-from searchmcp.extract.source import Source
 from searchmcp.model import Status
 from tests.data import sample
+from tests.extract.driving import needs_tesseract, parts
 
-LEAST_FOUND = 0.97
+KNOWN_MISSES = {
+    # The words are set so close, with no space character, that they are read as one.
+    ("pdf/PDFBOX-3042-003177-p2.pdf", "medical history of diabetes"),
+}
 
 
 def rows(*kinds):
@@ -23,7 +25,7 @@ def rows(*kinds):
 @cache
 def parts_of(name, languages=None):
     path = sample("formats/files") / name
-    return list(extract(Source(path.name, str(path), path.stat().st_size, 2), languages))
+    return list(parts(path.name, path.read_bytes(), languages).values())
 
 
 def words(text):
@@ -32,19 +34,25 @@ def words(text):
 
 
 def is_found(row, languages):
-    for part in parts_of(row["path"], languages if row["where"] == "OCR" else None):
+    for part in parts_of(row["path"], languages):
         flow = "\n".join(block.text for block in sorted(part.blocks, key=lambda block: block.aside))
         if any(words(row["phrase"]) in words(text) for text in (flow, part.inner_path, *part.properties.values())):
             return True
     return False
 
 
-def test_nearly_every_expected_phrase_is_found():
-    languages = ocr.usable_languages("eng+deu")
-    wanted = [row for row in rows("content", "metadata") if languages or row["where"] != "OCR"]
-    misses = [f"{row['path']}: {row['phrase']}" for row in wanted if not is_found(row, languages)]
-    print(f"{len(misses)} of {len(wanted)} missed", *misses, sep="\n")
-    assert len(misses) <= (1 - LEAST_FOUND) * len(wanted)
+def misses(wanted, languages=None):
+    assert wanted
+    return {(row["path"], row["phrase"]) for row in wanted if not is_found(row, languages)}
+
+
+def test_every_typed_phrase_is_found_but_for_the_known_misses():
+    assert misses([row for row in rows("content", "metadata") if row["where"] != "OCR"]) == KNOWN_MISSES
+
+
+@needs_tesseract
+def test_every_scanned_phrase_is_found():
+    assert not misses([row for row in rows("content") if row["where"] == "OCR"], ocr.usable_languages("eng+deu"))
 
 
 def test_every_unreadable_file_gives_its_reason():
