@@ -11,6 +11,12 @@ CREATE INDEX documents_by_part ON documents (part_id);
 
 ALTER TABLE segments ADD header /* for rows, the names of their columns, parted by tabs */ TEXT NOT NULL DEFAULT '';
 
+-- More keys in meta:
+--   ocr_languages      as add_to_index was given them
+--   screened           the version of the check for secrets that all stored text has passed
+--   secrets_are_kept   set once withheld files have been read, by the user's leave
+--   holes              set when text is deleted, until it is seen whether the rest needs packing
+
 CREATE TABLE ocr_pages (
     -- Pages and pictures whose text only OCR can read. That text is in the segments whose ocr is this number.
     part_id INTEGER NOT NULL,
@@ -33,7 +39,7 @@ CREATE TABLE more_folders (
 CREATE TABLE removed_files (
     -- The files that a removal took out, so that they are known again if their folder is renamed.
     removal TEXT NOT NULL,  -- its value in scope
-    depth INTEGER NOT NULL, -- how many steps below that the file lay
+    identity TEXT NOT NULL, -- device:inode of what that named
     size INTEGER NOT NULL,
     xxhash TEXT NOT NULL
 );

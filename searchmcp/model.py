@@ -37,6 +37,11 @@ class Status(StrEnum):
     CONTAINER = "container"
 
 
+# The statuses of documents whose text the index holds.
+READ = (Status.INDEXED, Status.PARTLY_READ, Status.PAGES_WITHOUT_TEXT)
+AWAITING_OCR = "scanned pages or pictures have not been read by OCR"
+
+
 class Block(NamedTuple):
     """A run of a document's text that has one location.
 
@@ -60,6 +65,15 @@ class Block(NamedTuple):
     header: str = ""
 
 
+class OcrPlace(NamedTuple):
+    """Where a page or picture that only OCR can read stands in its document."""
+
+    place: str
+    page: int | None
+    # Characters of typed text before it.
+    position: int
+
+
 @dataclass(slots=True)
 class Part:
     """One document read from a file: the file itself, or a member at any depth."""
@@ -80,9 +94,21 @@ class Part:
     # Seconds since the epoch, where the document or its container records them.
     created: float | None = None
     modified: float | None = None
-    pages_without_text: int = 0
+    ocr_pages: list[OcrPlace] = field(default_factory=list)
+    # A hash of the file's member that is, or holds, this part. None where its text is not to be reused.
+    member: int | None = None
     # Names, in the reader table, of the readers that made this part.
     readers: tuple[str, ...] = ()
+    # For a member of a mailbox, the byte at which it starts and the number of members before it.
+    resume: tuple[int, int] | None = None
+    # For plain text, the number of the line after its last.
+    next_line: int | None = None
+    # The index has this member already, so it was not read: only its names and time are given.
+    is_kept: bool = False
+
+    @property
+    def pages_without_text(self) -> int:
+        return len(self.ocr_pages)
 
 
 class Segment(NamedTuple):
@@ -112,6 +138,15 @@ class Scope(NamedTuple):
     patterns: tuple[str, ...] = ()
     # Removed paths whose text is yet to be wiped from the file.
     erase: tuple[str, ...] = ()
+
+
+class FileFacts(NamedTuple):
+    path: str
+    size: int
+    stamp: int
+    modified: float | None = None
+    created: float | None = None
+    xxhash: str | None = None
 
 
 class Progress(NamedTuple):

@@ -79,13 +79,6 @@ def from_system(name: str) -> str:
     return _UNDECODED.sub(lambda found: "".join(f"\ufffd{byte:X}" for byte in os.fsencode(found[0])), name)
 
 
-def on_disk(documents: str, path: str) -> str:
-    """The system's path for a document path."""
-    if "\ufffd" in path:
-        path = _SPELT.sub(lambda found: os.fsdecode(_bytes_of(found[0])), path)
-    return os.path.join(documents, path) if path else documents
-
-
 def readable_name(path: str) -> str:
     """The last part of a path, with undecoded bytes read in the code page that most often made them."""
     name = path.rpartition("/")[2]

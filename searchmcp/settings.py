@@ -73,7 +73,7 @@ class Settings(NamedTuple):
             auto_refresh=variables.switch("SEARCHMCP_AUTO_REFRESH", default=True),
             ocr_languages=language_list(variables.text("SEARCHMCP_OCR_LANGUAGES") or "auto"),
             stall_seconds=_positive("SEARCHMCP_STALL_SECONDS", variables.text("SEARCHMCP_STALL_SECONDS") or "120"),
-            more_folders=_further_folders(folder, filter(None, map(os.fspath, more))),
+            more_folders=_further_folders(folder, (str(item) for item in more if item)),
             export_folder=_absolute(export_path or variables.text("SEARCHMCP_EXPORT_PATH") or default_export_folder()),
             passwords_file=_absolute(variables.text("SEARCHMCP_PASSWORDS_FILE")),
             index_secrets=variables.switch("SEARCHMCP_INDEX_SECRETS", default=False),

@@ -44,11 +44,27 @@ def serve(library):
         assert client.noise == []
 
 
+class Faults:
+    """The test's side of `faults/sitecustomize.py`."""
+
+    def __init__(self, log):
+        self._log = log
+        log.touch()
+
+    def __call__(self, event):
+        lines = self._log.read_text("utf-8").splitlines()
+        return [line.split(" ", 1)[1] for line in lines if line.startswith(event)]
+
+    def set(self, flag):
+        Path(f"{self._log}.{flag}").touch()
+
+    def clear(self, flag):
+        Path(f"{self._log}.{flag}").unlink()
+
+
 @pytest.fixture
 def faults(tmp_path, monkeypatch):
-    """Makes the reader misbehave, in worker processes, on files with telling names. Returns their log."""
-    log = tmp_path / "reads.log"
-    log.touch()
+    """Makes the reader misbehave, in worker processes, on files with telling names. Call it for their log."""
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent / "faults"))
-    monkeypatch.setenv("FAULT_LOG", str(log))
-    return lambda event: [line.split(" ", 1)[1] for line in log.read_text().splitlines() if line.startswith(event)]
+    monkeypatch.setenv("FAULT_LOG", str(tmp_path / "reads.log"))
+    return Faults(tmp_path / "reads.log")

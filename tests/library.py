@@ -1,6 +1,8 @@
 """A documents folder with a service on it, and short ways to ask it things."""
 
+import sqlite3
 import time
+from contextlib import closing
 
 from searchmcp import requests
 from searchmcp.service import Service
@@ -37,8 +39,12 @@ class Library:
         result = self.service.update_index(requests.UpdateRequest(600, **arguments))
         return result.added, result.updated, result.removed
 
-    def remove(self, path):
-        return self.service.remove_from_index(requests.RemoveRequest(path))
+    def remove(self, *paths):
+        return self.service.remove_from_index(requests.RemoveRequest(document_paths=paths))
+
+    def forget_reader(self, name):
+        """Make the index look as if an earlier version of that reader had filled it."""
+        run_sql(self.index_file, "UPDATE recipes SET versions = json_replace(versions, ?, 0)", f"$.{name}")
 
     def search(self, query, **arguments):
         return self.service.search(requests.SearchRequest(query, **{"max_results": 1000} | arguments))
@@ -67,6 +73,17 @@ class Library:
         """All that a caller can see of the index, to compare with another's."""
         results = [self.search(query)._replace(checked_seconds_ago=None) for query in queries]
         return self.listed(), results
+
+
+def run_sql(file, sql, *values):
+    with closing(sqlite3.connect(file)) as database, database:
+        return database.execute(sql, values).fetchall()
+
+
+def files_holding(folder, word):
+    """By a search of their bytes, in any letter case."""
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return [path.name for path in files if word.lower().encode() in path.read_bytes().lower()]
 
 
 def eventually(condition, seconds=30):

@@ -13,8 +13,8 @@ from kit.client import SEARCHMCP
 from kit.contracts import write_contracts
 
 import searchmcp
-from searchmcp.index import handle
 from searchmcp.query import expand, parser
+from searchmcp.service import base
 from searchmcp.store import connection
 
 ROOT = Path(__file__).parents[1]
@@ -108,7 +108,7 @@ def test_each_promise_names_a_test_and_each_limit_its_value():
     limits = [
         f"| {parser.MAX_LENGTH:,} characters |",
         f"| {parser.MAX_DEPTH} levels |",
-        f"query | {handle.QUERY_SECONDS} seconds |",
+        f"query | {base.QUERY_SECONDS} seconds |",
         f"| {expand.MAX_EXPANSION:,} |",
         f"expression | {expand.PATTERN_SECONDS:g} seconds |",
         f"lock | {connection.BUSY_SECONDS} seconds |",

@@ -1,36 +1,49 @@
-"""Reads one file into documents. Nesting, limits and OCR live here, so readers know nothing of them."""
+"""Reads one file into documents. Nesting, limits and secrets live here, so readers know nothing of them."""
 
 from collections.abc import Callable, Iterator
 from copy import copy
 from functools import cache
 from importlib import import_module
 
-from searchmcp.errors import TooLargeError
-from searchmcp.extract import limits, table
+from searchmcp.errors import SecretError, TooLargeError
+from searchmcp.extract import limits, secrets, table
+from searchmcp.extract.decode import decode
 from searchmcp.extract.decompress import decompressed
 from searchmcp.extract.detect import detect, supported_type
-from searchmcp.extract.draft import Draft, timestamp
+from searchmcp.extract.draft import OWN_FAULT, Draft, timestamp
 from searchmcp.extract.items import Dates, Item, Member, Problem, Property
-from searchmcp.extract.scans import Scans
+from searchmcp.extract.members import KnownMembers
 from searchmcp.extract.source import Source
 from searchmcp.extract.unpack import declared_size, unpacked
 from searchmcp.model import Block, Part
 
+_RAW_HEAD_BYTES = 1 << 16
+
 
 def extract(
-    source: Source, ocr_languages: str | None = None, heartbeat: Callable[[], None] = lambda: None
+    source: Source,
+    heartbeat: Callable[[], None] = lambda: None,
+    *,
+    known: KnownMembers | None = None,
+    keeps_secrets: bool = False,
 ) -> Iterator[Part]:
     """One part for each document in the file: members as they finish, the file's own last.
 
     Bad content never raises: a part's status and reason say what happened. A fault of the disk does.
-    Without `ocr_languages`, scanned pages are only counted.
+    Scanned pages are only noted, for the OCR pass.
     """
     draft = Draft(Part(size=source.size))
+    draft.members = source.resume.members_before if source.resume else 0
+    walk = _Walk(source, limits.Budget(source.size, heartbeat), known, keeps_secrets)
     try:
-        yield from _Walk(limits.Budget(source.size, heartbeat), ocr_languages).read(source, draft, 0)
+        yield from walk.read(source, draft, 0)
     except BaseException as error:
         draft.fail(error)
-    yield draft.finish()
+    yield walk.finish(draft, source.name)
+
+
+def member_name(member: Member) -> str:
+    return member.name.encode(errors="replace").decode().replace("\\", "/").rpartition("/")[2]
 
 
 def items_of(source: Source, kind: str) -> Iterator[Item]:
@@ -70,17 +83,20 @@ class InnerPaths:
 class _Walk:
     """One pass over a file and all that is inside it."""
 
-    __slots__ = ("_budget", "_languages", "_paths")
+    __slots__ = ("_budget", "_keeps_secrets", "_known", "_paths", "_share")
 
-    def __init__(self, budget: limits.Budget, languages: str | None) -> None:
+    def __init__(self, file: Source, budget: limits.Budget, known: KnownMembers | None, keeps_secrets: bool) -> None:
+        self._share = file.share
         self._budget = budget
-        self._languages = languages
+        self._known = known
+        self._keeps_secrets = keeps_secrets
         self._paths = InnerPaths()
 
     def read(self, source: Source, draft: Draft, depth: int) -> Iterator[Part]:
         """Fills the draft, and yields the parts of the members."""
         if depth > limits.NESTING:
             raise TooLargeError(f"nested more than {limits.NESTING} deep")
+        source.share = self._share
         draft.part.type = table.named_type(source.name)
         kind = draft.part.type = detect(source)
         reader = draft.reader = table.READER_OF[kind]
@@ -89,7 +105,20 @@ class _Walk:
             return self._read_through(source, kind, draft, depth)
         if reader.container or not reader.streams:
             self._check_size(source, reader, draft)
+        if kind == "xml":
+            # The tags tell a store of passwords, and the text has lost them.
+            self._refuse(secrets.by_content(source.name, [decode(source.read(_RAW_HEAD_BYTES))]))
         return self._gather(items_of(source, kind), source.cores, draft, depth)
+
+    def finish(self, draft: Draft, name: str) -> Part:
+        blocks = draft.part.blocks
+        if blocks and not self._keeps_secrets and (reason := secrets.by_content(name, [b.text for b in blocks])):
+            draft.fail(SecretError(reason))
+        return draft.finish()
+
+    def _refuse(self, secret: str) -> None:
+        if secret and not self._keeps_secrets:
+            raise SecretError(secret)
 
     def _check_size(self, source: Source, reader: table.Reader, draft: Draft) -> None:
         if not reader.streams and source.size > limits.DOCUMENT_BYTES:
@@ -109,48 +138,61 @@ class _Walk:
                     yield from self.read(inner, draft, depth + 1)
 
     def _gather(self, items: Iterator[Item], cores: int, draft: Draft, depth: int) -> Iterator[Part]:
-        scans = None
-        try:
-            for item in items:
-                if isinstance(item, Block):
-                    draft.add_block(item)
-                elif isinstance(item, Member):
-                    yield from self._read_member(item, cores, draft, depth + 1)
-                elif isinstance(item, Property):
-                    draft.add_property(item)
-                elif isinstance(item, Dates):
-                    draft.add_dates(item)
-                elif isinstance(item, Problem):
-                    draft.add_problem(item.reason)
-                else:
-                    scans = scans or Scans(draft, self._languages, cores, self._budget)
-                    scans.add(item)
-                self._budget.tick()
-        finally:
-            if scans:
-                scans.finish()
+        for item in items:
+            if isinstance(item, Block):
+                draft.add_block(item)
+            elif isinstance(item, Member):
+                yield from self._read_member(item, cores, draft, depth + 1)
+            elif isinstance(item, Property):
+                draft.add_property(item)
+            elif isinstance(item, Dates):
+                draft.add_dates(item)
+            elif isinstance(item, Problem):
+                draft.add_problem(item.reason)
+            else:
+                draft.add_ocr_page(item)
+            self._budget.tick()
 
     def _read_member(self, member: Member, cores: int, parent: Draft, depth: int) -> Iterator[Part]:
         self._budget.count_member()
+        path, name = self._paths.claim(parent.part.inner_path, member.name), member_name(member)
+        part = Part(path, parent.part.inner_path, name, size=member.size or 0, modified=timestamp(member.modified))
+        # An offset is of use only in the file itself, and not under compression.
+        if member.resume_at is not None and depth == 1:
+            part.resume = member.resume_at, parent.members
         parent.members += 1
-        path = self._paths.claim(parent.part.inner_path, member.name)
-        name = member.name.encode(errors="replace").decode().replace("\\", "/").rpartition("/")[2]
-        draft = Draft(Part(path, parent.part.inner_path, name, size=member.size or 0, modified=timestamp(member.modified)))
-        spent = None
+        draft, spent = Draft(part), None
         try:
+            self._refuse(secrets.by_name(table.unpacked_name(path)))
             supported_type(name)
             if not self._budget.admits(member.size or 0):
                 raise TooLargeError(limits.expansion_reason())
             with unpacked(member, name, cores, self._budget) as source:
-                draft.part.size = source.size
-                yield from self.read(source, draft, depth)
+                part.size = source.size
+                yield from self._read_unless_known(source, draft, depth)
         except BaseException as error:
             draft.fail(error)
             spent = error if isinstance(error, limits.SpentError) else None
-        draft.part.type = _member_type(name, draft.part.type)
-        yield draft.finish()
+        if spent or OWN_FAULT in part.readers:
+            part.member = None
+        part.type = _member_type(name, part.type)
+        yield self.finish(draft, name)
         if spent:
             raise spent
+
+    def _read_unless_known(self, source: Source, draft: Draft, depth: int) -> Iterator[Part]:
+        """Members are told apart at the first level only. What they hold is kept or read again with them."""
+        own = draft.part
+        if self._known is None or own.parent_path:
+            yield from self.read(source, draft, depth)
+            return
+        own.member = number = self._known.identify(source)
+        own.is_kept = number in self._known.stored
+        for part in () if own.is_kept else self.read(source, draft, depth):
+            part.member = number
+            if OWN_FAULT in part.readers:
+                own.member = None
+            yield part
 
 
 def _member_type(name: str, detected: str) -> str:

@@ -1,7 +1,8 @@
 """The interface between the driver and the readers.
 
 A reader is a generator, `read(source: Source) -> Iterator[Item]`. It raises a `ReadError` when it
-cannot go on; the driver keeps what it had yielded, and takes any other exception for damage.
+cannot go on, and the driver keeps what it had yielded. It must give the same items each time, since the
+OCR pass finds a page again by its place among them.
 """
 
 from collections.abc import Callable
@@ -43,7 +44,7 @@ class Member(NamedTuple):
 
 
 class OcrPage(NamedTuple):
-    """A page or picture whose text only OCR can read. `render` gives a file that Tesseract takes."""
+    """A page or picture whose text only OCR can read. `render` gives the bytes of an image file."""
 
     render: Callable[[], bytes]
     place: str = ""

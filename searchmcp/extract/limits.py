@@ -49,9 +49,6 @@ class Budget:
         if time.monotonic() > self._deadline:
             raise SpentError("reading it passed the time limit")
 
-    def allow_ocr_page(self) -> None:
-        self._deadline += OCR_SECONDS_PER_PAGE
-
     def count_member(self) -> None:
         self._members += 1
         if self._members > MEMBERS:

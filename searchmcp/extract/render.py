@@ -2,19 +2,16 @@
 
 import io
 from bisect import bisect
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from searchmcp.errors import ReadError
-from searchmcp.extract import limits, table
-from searchmcp.extract.detect import detect
-from searchmcp.extract.draft import explained
-from searchmcp.extract.driver import InnerPaths, items_of
-from searchmcp.extract.items import Member
+from searchmcp.extract import table
+from searchmcp.extract.failures import explained
+from searchmcp.extract.locate import Cursor
 from searchmcp.extract.source import Source
-from searchmcp.extract.unpack import unpacked
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -30,38 +27,33 @@ _HIGHLIGHT = (255, 225, 0, 110)
 
 def page_image(source: Source, inner_path: str, page: int, find: Find) -> tuple[bytes, str]:
     """The image and its MIME type. `find` gives the spans to highlight in the text that it is handed."""
-    budget = limits.Budget(source.size, lambda: None)
+    with _document(source, inner_path) as (document, kind):
+        return _encoded(_drawn(document, kind, page, find))
+
+
+def page_texts(source: Source, inner_path: str, page: int) -> list[str]:
+    """The texts that `page_image` will hand to its `find`."""
+    with _document(source, inner_path) as (document, kind):
+        if kind != "pdf":
+            return []
+        with _pdf_page(document, page) as found:
+            return ["".join(pieces) for pieces in _readings(found.get_text("words", flags=0))]
+
+
+@contextmanager
+def _document(source: Source, inner_path: str) -> Iterator[tuple[Source, str]]:
     try:
-        with closing(_located(source, "", inner_path, InnerPaths(), budget)) as found:
-            for document, kind in found:
-                return _encoded(_drawn(document, kind, page, find))
+        with closing(Cursor(source)) as cursor:
+            yield cursor.document(inner_path)
     except ReadError:
         raise
     except Exception as error:
         raise explained(error) from error
-    raise ReadError(f"the file no longer holds '{inner_path}': update the index")
-
-
-def _located(
-    source: Source, path: str, wanted: str, paths: InnerPaths, budget: limits.Budget
-) -> Generator[tuple[Source, str], None, None]:
-    """The wanted document and its type. Only the members on the way to it are unpacked."""
-    kind = detect(source)
-    transparent = table.READER_OF[kind].name == "compressed"
-    if path == wanted and not transparent:
-        yield source, kind
-        return
-    for member in (item for item in items_of(source, kind) if isinstance(item, Member)):
-        inner = path if transparent else paths.claim(path, member.name)
-        if transparent or f"{wanted}/".startswith(f"{inner}/"):
-            name = table.unpacked_name(source.name) if transparent else member.name
-            with unpacked(member, name, 1, budget) as content:
-                yield from _located(content, inner, wanted, paths, budget)
 
 
 def _drawn(source: Source, kind: str, page: int, find: Find) -> "Image":
     if kind == "pdf":
-        return _pdf_page(source, page, find)
+        return _highlighted(source, page, find)
     if table.READER_OF[kind].name == "image":
         return _picture(source, page)
     raise ReadError(f"only PDF pages and pictures can be shown as an image, and this is a .{kind} document")
@@ -86,15 +78,20 @@ def _picture(source: Source, page: int) -> "Image":
     return seen
 
 
-def _pdf_page(source: Source, number: int, find: Find) -> "Image":
-    import pymupdf
-    from PIL import Image, ImageDraw
-
+@contextmanager
+def _pdf_page(source: Source, number: int) -> Iterator[Any]:
     from searchmcp.extract.formats.pdf.pdf_file import opened
 
     with opened(source) as document:
         _check_page(number, document.page_count)
-        page = document[number - 1]
+        yield document[number - 1]
+
+
+def _highlighted(source: Source, number: int, find: Find) -> "Image":
+    import pymupdf
+    from PIL import Image, ImageDraw
+
+    with _pdf_page(source, number) as page:
         zoom = _LONGEST_SIDE / max(page.rect.width, page.rect.height)
         scale = pymupdf.Matrix(zoom, zoom)
         pixels = page.get_pixmap(matrix=scale)
@@ -105,14 +102,18 @@ def _pdf_page(source: Source, number: int, find: Find) -> "Image":
     return picture
 
 
-def _matched_words(words: list[Any], find: Find) -> list[Any]:
-    """Those of PyMuPDF's words that a match touches, reading a line-end hyphen both ways."""
-    matched: set[int] = set()
+def _readings(words: list[Any]) -> Iterator[list[str]]:
+    """The text of each of PyMuPDF's words, with a line-end hyphen kept and then dropped."""
     for joint in ("-", ""):
-        pieces = [
+        yield [
             word[4][:-1] + joint if word[4].endswith("-") and word[5:7] != following[5:7] else word[4] + " "
             for word, following in zip(words, words[1:] + words[-1:], strict=True)
         ]
+
+
+def _matched_words(words: list[Any], find: Find) -> list[Any]:
+    matched: set[int] = set()
+    for pieces in _readings(words):
         ends = list(accumulate(map(len, pieces)))
         for start, end in find("".join(pieces)):
             matched.update(range(bisect(ends, start), bisect(ends, end - 1) + 1))

@@ -3,9 +3,13 @@
 import io
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import IO, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import IO, Any, NamedTuple
+
+# Has a function called on each of some arguments in that many other processes. It gives the results in
+# order, with None for each call whose process failed.
+Share = Callable[[Callable[[Any], Any], Sequence[Any], int], AbstractContextManager[Iterator[Any]]]
 
 
 class Resume(NamedTuple):
@@ -18,13 +22,14 @@ class Resume(NamedTuple):
 class Source:
     """A file or a member: in memory when small, else the path of a file."""
 
-    __slots__ = ("_content", "cores", "name", "resume", "size")
+    __slots__ = ("_content", "cores", "name", "resume", "share", "size")
 
     def __init__(self, name: str, content: bytes | str, size: int, cores: int = 1) -> None:
         self.name = name
         self.size = size
         # How many cores a reader may keep busy with this one document.
         self.cores = cores
+        self.share: Share | None = None
         self.resume: Resume | None = None
         self._content = content
 

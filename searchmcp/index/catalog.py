@@ -1,4 +1,4 @@
-"""Index names and their files, and the boundary of the documents folder."""
+"""Index names and their files, and the boundary of the documents folders."""
 
 import glob
 import os
@@ -7,8 +7,15 @@ import unicodedata
 from contextlib import suppress
 from itertools import islice
 
-from searchmcp.errors import PathError, SettingsError, StorageError, UnknownIndexError
-from searchmcp.paths import Folders, ancestors, contains, from_system, on_disk
+from searchmcp.errors import (
+    MACOS_PRIVACY,
+    PathError,
+    SettingsError,
+    StorageError,
+    UnknownIndexError,
+    is_privacy_refusal,
+)
+from searchmcp.paths import Folders, ancestors, contains, from_system, literal, usual
 from searchmcp.settings import Settings
 from searchmcp.store import schema
 from searchmcp.store.connection import not_writable
@@ -42,12 +49,7 @@ class Catalog:
         return file
 
     def names(self) -> list[str]:
-        names = []
-        for folder, subfolders, files in os.walk(self._index_folder):
-            subfolders[:] = [name for name in subfolders if os.path.join(folder, name) != self._settings.documents]
-            found = (os.path.join(folder, name) for name in files if name.endswith(_SUFFIX))
-            names += [os.path.relpath(file, self._index_folder)[: -len(_SUFFIX)] for file in found]
-        return sorted(from_system(name).replace(os.sep, "/") for name in names)
+        return sorted(index_files(self._index_folder, self._settings.documents))
 
     def unknown(self, name: str) -> UnknownIndexError:
         others = ", ".join(f"'{other}'" for other in self.names()[:100] if other != name)
@@ -68,6 +70,8 @@ class Catalog:
                     ignore.write("*\n")
             os.makedirs(os.path.dirname(index_file), 0o700, exist_ok=True)
         except OSError as error:
+            if is_privacy_refusal(error):
+                raise SettingsError(f"'{top}' cannot be written: {MACOS_PRIVACY}.") from error
             raise not_writable(top) from error
 
     def delete_files(self, index_file: str) -> None:
@@ -80,13 +84,20 @@ class Catalog:
             raise StorageError(f"'{error.filename}' could not be deleted: {error.strerror}.") from error
 
     def folders(self) -> Folders:
-        """Both folders, for work that needs the documents to be there."""
+        """The folders, for work that needs the documents to be there."""
         folders = self._settings.folders()
-        if not os.path.isdir(folders.documents):
-            raise SettingsError(
-                f"the documents folder '{folders.documents}' does not exist. Mount it, or set "
-                "SEARCHMCP_DOCUMENTS_PATH (--documents) to one that does."
-            )
+        try:
+            os.scandir(literal(folders.documents)).close()
+        except OSError as error:
+            if is_privacy_refusal(error):
+                raise SettingsError(
+                    f"the documents folder '{folders.documents}' is closed: {MACOS_PRIVACY}."
+                ) from error
+            if not os.path.isdir(literal(folders.documents)):
+                raise SettingsError(
+                    f"the documents folder '{folders.documents}' does not exist. Mount it, or set "
+                    "SEARCHMCP_DOCUMENTS_PATH (--documents) to one that does."
+                ) from error
         return folders
 
     def spellings(self, typed: str | None) -> list[str]:
@@ -96,28 +107,37 @@ class Catalog:
         if "\0" in typed or len(typed) > _MAX_PATH_LENGTH:
             raise PathError(f"a path may have {_MAX_PATH_LENGTH} characters at most, and no NUL.")
         # On Linux and macOS a backslash can be part of a name, and names differ in how accents are spelt.
-        path = self._relative(typed.replace("\\", "/"))
-        literal = [typed] if "\\" in typed and os.sep == "/" and not typed.startswith("/") else []
-        forms = (unicodedata.normalize(form, path) for form in ("NFC", "NFD"))
-        return list(dict.fromkeys([path, *literal, *forms]))
+        paths = self._readings(typed.replace("\\", "/"))
+        as_typed = [typed] if "\\" in typed and os.sep == "/" and not typed.startswith("/") else []
+        forms = (unicodedata.normalize(form, path) for path in paths for form in ("NFC", "NFD"))
+        return list(dict.fromkeys([*paths, *as_typed, *forms]))
+
+    def _readings(self, typed: str) -> list[str]:
+        """A command in a subfolder means paths from there, and is also given back the paths that it prints."""
+        if typed.startswith("/") or re.match(r"[A-Za-z]:(/|$)", typed) or os.path.splitdrive(typed)[0]:
+            return [_normalised(self._inside_documents(typed))]
+        if not self._settings.subfolder:
+            return [_normalised(typed)]
+        from_here = _normalised(f"{self._settings.subfolder}/{typed}")
+        return [from_here] if typed.partition("/")[0] in ("", ".", "..") else [from_here, _normalised(typed)]
 
     def existing_path(self, typed: str | None) -> str:
-        """The document path of a file or folder on disk, inside the documents folder."""
+        """The document path of a file or folder on disk, inside a documents folder."""
         folders = self.folders()
         spellings = self.spellings(typed)
         for path in spellings:
             location = self.location(path)
-            if os.path.exists(location):
-                if contains(folders.indexes, location) and not contains(folders.indexes, folders.documents):
-                    raise PathError("that is the index folder, which is never indexed.")
-                return _as_on_disk(folders.documents, path)
+            if os.path.exists(literal(location)):
+                if folders.is_ours(location):
+                    raise PathError("that is the index folder or the export folder, which are never indexed.")
+                return _as_on_disk(folders, path)
         raise self.missing(spellings[0])
 
     def location(self, path: str) -> str:
-        """Where a document path leads on disk, with links resolved."""
-        documents = self._settings.folders().documents
-        location = os.path.realpath(on_disk(documents, path))
-        if not contains(documents, location):
+        """Where a document path leads on disk, with links resolved. `paths.literal` makes it fit to open."""
+        folders = self._settings.folders()
+        location = usual(os.path.realpath(folders.on_disk(path)))
+        if not contains(folders.split(path)[0], location):
             raise PathError(f"'{path}' leads outside the storage folder.")
         return location
 
@@ -125,48 +145,60 @@ class Catalog:
         """Lists the nearest folder above `path` that exists."""
         folder = ""
         for deeper in reversed(ancestors(path)[1:]):
-            if not os.path.isdir(self.location(deeper)):
+            if not os.path.isdir(literal(self.location(deeper))):
                 break
             folder = deeper
-        lines = []
-        with suppress(OSError), os.scandir(self.location(folder)) as entries:
+        lines = [] if folder else [f"- @{name}/" for name, _ in self._settings.more_folders]
+        with suppress(OSError), os.scandir(literal(self.location(folder))) as entries:
             for entry in islice((entry for entry in entries if not entry.name.startswith(".")), 10_000):
-                name = from_system(entry.name) + "/" * os.path.isdir(entry.path)
+                name = from_system(entry.name) + ("/" if os.path.isdir(entry.path) else "")
                 lines.append(f"- {folder and folder + '/'}{name}".replace("\n", "\\n"))
         lines.sort(key=lambda line: (not line.endswith("/"), line))
         more = [f"… and {len(lines) - _SUGGESTIONS} more"] if len(lines) > _SUGGESTIONS else []
         listing = "\n".join(lines[:_SUGGESTIONS] + more) or "(none)"
         return PathError(f"'{path}' was not found in storage.\nAvailable files and folders:\n{listing}")
 
-    def _relative(self, path: str) -> str:
-        if path.startswith("/") or re.match(r"[A-Za-z]:(/|$)", path) or os.path.splitdrive(path)[0]:
-            path = self._inside_documents(path)
-        steps: list[str] = []
-        for step in path.split("/"):
-            if step == ".." and not steps:
-                raise PathError(f"'{path}' is outside the storage folder.")
-            if step == "..":
-                steps.pop()
-            elif step not in ("", "."):
-                steps.append(step)
-        return "/".join(steps)
-
     def _inside_documents(self, absolute: str) -> str:
-        documents = self._settings.folders().documents
+        folders = self._settings.folders()
+        tops = {"": folders.documents} | {f"@{name}": location for name, location in folders.more}
         # A UNC path is never resolved, since that would connect to its server.
         is_local = os.path.isabs(absolute) and not absolute.startswith("//")
-        for resolve in (os.path.normpath, os.path.realpath)[: 1 + is_local]:
-            if contains(documents, location := resolve(absolute)):
-                return location[len(documents) :].replace(os.sep, "/")
-        raise PathError(f"give a path relative to the storage folder, '{documents}'. This one is elsewhere.")
+        for resolve in (os.path.normpath, os.path.realpath) if is_local else (os.path.normpath,):
+            for top, folder in tops.items():
+                if contains(folder, location := resolve(absolute)):
+                    return f"{top}/{location[len(folder) :]}".replace(os.sep, "/")
+        raise PathError(f"give a path relative to the storage folder, '{folders.documents}'. This one is elsewhere.")
 
 
-def _as_on_disk(documents: str, path: str) -> str:
+def index_files(index_folder: str, documents: str | None) -> dict[str, str]:
+    """Each index's file, by its name."""
+    found = {}
+    for folder, subfolders, names in os.walk(index_folder):
+        subfolders[:] = [name for name in subfolders if os.path.join(folder, name) != documents]
+        for file in (os.path.join(folder, name) for name in sorted(names) if name.endswith(_SUFFIX)):
+            found[from_system(os.path.relpath(file, index_folder).removesuffix(_SUFFIX)).replace(os.sep, "/")] = file
+    return found
+
+
+def _normalised(path: str) -> str:
+    steps: list[str] = []
+    for step in path.split("/"):
+        if step == ".." and not steps:
+            raise PathError(f"'{path}' is outside the storage folder.")
+        if step == "..":
+            steps.pop()
+        elif step not in ("", "."):
+            steps.append(step)
+    return "/".join(steps)
+
+
+def _as_on_disk(folders: Folders, path: str) -> str:
     """Where letter case is ignored, "Contracts" must not be indexed a second time beside "contracts"."""
-    found = ""
-    for step in filter(None, path.split("/")):
+    within = folders.split(path)[1]
+    found = path.removesuffix(within).rstrip("/")
+    for step in filter(None, within.split("/")):
         with suppress(OSError):
-            names = list(map(from_system, os.listdir(on_disk(documents, found))))
+            names = list(map(from_system, os.listdir(folders.on_disk(found))))
             if step not in names:
                 wanted = unicodedata.normalize("NFC", step).casefold()
                 step = next((name for name in names if unicodedata.normalize("NFC", name).casefold() == wanted), step)

@@ -1,28 +1,25 @@
-"""One index as this process has it open: its readers, its job, and reports on their state."""
+"""One index as this process has it open: its connections and its coordinator."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from searchmcp.extract import ocr
-from searchmcp.indexing.freshness import Refresher
-from searchmcp.indexing.keeper import Keeper
-from searchmcp.model import Filter, Progress, Status
-from searchmcp.results import Coverage, Freshness, Gaps, IndexInfo, JobResult, ListedDocument
+from searchmcp.errors import BusyError
+from searchmcp.index import reports
+from searchmcp.index.answer import Answer
+from searchmcp.index.coordinator import Coordinator
+from searchmcp.index.job import Order
+from searchmcp.index.read_only import UpgradedCopy
+from searchmcp.model import Filter, Progress
+from searchmcp.results import JobResult, ListedDocument
 from searchmcp.settings import Settings
-from searchmcp.store import inventory, state
-from searchmcp.store.snapshot import Readers, Snapshot
+from searchmcp.store import connection, inventory, state
+from searchmcp.store.lock import is_locked, writer_lock
+from searchmcp.store.snapshot import ConnectionPool
 
-QUERY_SECONDS = 20
-_PROGRESS_SECONDS = 0.25
-_EXAMPLES_OF_EACH, _ERROR_PATHS = 3, 50
-_GAPS = (Status.UNREADABLE, Status.PARTLY_READ, Status.PAGES_WITHOUT_TEXT, Status.UNSUPPORTED, Status.OFFLINE)
-_OFFLINE_ADVICE = "Offline documents keep their text. To drop them, call remove_from_index with their folder."
-_INDEXING_ADVICE = "Indexing is still going on, so counts may grow."
-_PENDING_ADVICE = "Pending files are not read yet, or not since they changed: update_index reads them."
+_POLL_SECONDS, _LOCK_WAIT_SECONDS = 0.05, 10
 
 
 class Watcher(NamedTuple):
@@ -37,117 +34,89 @@ class OpenIndex:
         self.name = name
         self.file = file
         self._settings = settings
-        self.readers = Readers(file)
-        self.keeper = Keeper(file, settings)
-        self.refresher = Refresher(self.readers, self.keeper, settings)
+        self._copy = UpgradedCopy(file, settings)
+        self.connections = ConnectionPool(file, settings.more_folders, self._copy.file_for)
+        self.coordinator = Coordinator(self.connections, settings)
+
+    def close(self) -> None:
+        self.connections.close()
+        self._copy.close()
 
     @contextmanager
-    def answering(self) -> Iterator["Answer"]:
-        with self.refresher.replying(), self.readers.snapshot(QUERY_SECONDS) as snapshot:
-            yield Answer(self, snapshot)
+    def answering(self, seconds: float | None, *, may_write: bool = True) -> Iterator[Answer]:
+        asked_at = time.time()
+        with self.coordinator.replying(may_write=may_write) as check, self.connections.snapshot(seconds) as snapshot:
+            yield Answer(snapshot, check, asked_at, self.is_being_written)
 
     def document_count(self) -> int:
-        with self.readers.snapshot() as snapshot:
-            return inventory.totals(snapshot).searched
+        with self.connections.snapshot() as snapshot:
+            return inventory.document_count(snapshot)
+
+    def is_being_written(self) -> bool:
+        """By this process or another."""
+        job = self.coordinator.job
+        return bool(job and job.is_active) or is_locked(self.file)
 
     def run_job(self, path: str | None, wait_seconds: float, watcher: Watcher) -> JobResult:
-        job, _ = self.keeper.request(path or "")
-        deadline = time.monotonic() + wait_seconds
-        while not job.finished.wait(min(_PROGRESS_SECONDS, max(0.0, deadline - time.monotonic()))):
-            if watcher.cancelled and watcher.cancelled.is_set():
-                job.stop()
-            elif time.monotonic() >= deadline:
-                break
-            elif watcher.on_progress:
-                with self.readers.snapshot() as snapshot:
-                    progress = _progress(snapshot)
+        def report_progress() -> None:
+            if watcher.on_progress:
+                with self.connections.snapshot() as snapshot:
+                    progress = reports.progress(snapshot)
                 watcher.on_progress(progress)
-        finished = job.finished.is_set() and not job.was_stopped
+
+        job = self.coordinator.order(Order(path or "", was_asked=True))
+        self.coordinator.wait(job, wait_seconds, watcher.cancelled, report_progress)
+        is_finished = not job.is_active and not job.stop.is_set()
         if job.error:
             raise job.error
-        self.refresher.forget()
-        with self.readers.snapshot() as snapshot:
-            counts = (job.tally[outcome] for outcome in ("added", "updated", "removed"))
+        self.coordinator.forget_check()
+        with self.connections.snapshot() as snapshot:
+            coverage = inventory.select(snapshot, Filter()).coverage
             return JobResult(
-                *(self.name, path, finished, next(counts), next(counts), next(counts)),
-                document_count=inventory.totals(snapshot).searched,
-                progress=None if finished else _progress(snapshot),
-                gaps=self._gaps(snapshot, inventory.select(snapshot, Filter()).coverage),
-            )
-
-    def with_freshness(self, snapshot: Snapshot, stored: Coverage) -> tuple[Coverage, str]:
-        freshness = self.refresher.freshness(snapshot)
-        coverage = _with_unrecorded(stored, freshness)
-        advice = [freshness.problem]
-        if self.keeper.is_catching_up or (Status.PENDING in coverage and self.keeper.is_being_written()):
-            advice.append(_INDEXING_ADVICE)
-        elif not freshness.problem:
-            advice += [
-                _PENDING_ADVICE * (Status.PENDING in coverage),
-                _OFFLINE_ADVICE * (Status.OFFLINE in coverage),
-            ]
-        return coverage, " ".join(filter(None, advice))
-
-    def describe(self, bare: IndexInfo) -> IndexInfo:
-        is_being_written = self.keeper.is_being_written()
-        with self.readers.snapshot() as snapshot:
-            database, freshness = snapshot.database, self.refresher.freshness(snapshot)
-            scope = state.scope(database)
-            coverage = _with_unrecorded(inventory.select(snapshot, Filter()).coverage, freshness)
-            _, errors = inventory.listing(snapshot, Filter(), (Status.UNREADABLE, Status.PARTLY_READ), _ERROR_PATHS)
-            is_whole = Status.PENDING not in coverage and not scope.erase
-            gaps = self._gaps(snapshot, coverage)
-            gaps.advice.extend(filter(None, [freshness.problem]))
-            return bare._replace(
-                exists=True,
+                index_name=self.name,
+                path=path,
+                finished=is_finished,
+                added=job.tally["added"],
+                updated=job.tally["updated"],
+                removed=job.tally["removed"],
                 document_count=coverage["documentsSearched"],
-                indexed_paths=tuple(path or "." for path in scope.paths),
-                excluded_paths=(*(path or "." for path in scope.removed), *scope.patterns),
-                documents_with_errors=tuple(dict.fromkeys(document.path for document in errors)),
-                status="Indexing" if is_being_written else "Ready" if is_whole else "Incomplete",
-                version=str(database.format_version()),
-                index_file=self.file,
-                size_bytes=os.path.getsize(self.file),
-                last_checked=max(database.meta("last_checked") or 0, self.refresher.last_checked()) or None,
-                progress=_progress(snapshot) if is_being_written else None,
-                gaps=gaps,
+                progress=None if is_finished else reports.progress(snapshot),
+                gaps=reports.gaps(snapshot, coverage, self._settings),
             )
 
-    def _gaps(self, snapshot: Snapshot, coverage: Coverage) -> Gaps:
-        examples = [
-            listed_document(row)
-            for status in _GAPS
-            if status in coverage
-            for row in inventory.listing(snapshot, Filter(), (status,), _EXAMPLES_OF_EACH)[1]
-        ]
-        advice = [_OFFLINE_ADVICE * (Status.OFFLINE in coverage)]
-        if Status.PAGES_WITHOUT_TEXT in coverage:
-            languages = self._settings.ocr_languages
-            is_off = languages.lower() == "off"
-            advice.append("OCR is off: see SEARCHMCP_OCR_LANGUAGES." if is_off else ocr.missing_advice(languages))
-        return Gaps(dict(coverage), examples, list(filter(None, advice)))
+    def finish_removals(self) -> None:
+        """Have what was removed erased. If another process is writing, it sees the change and does that first."""
+        self.coordinator.forget_check()
+        order = Order(None)
+        job = self.coordinator.order(order)
+        deadline = time.monotonic() + connection.BUSY_SECONDS
+        while not self._is_erased():
+            if job.error:
+                raise job.error
+            if time.monotonic() > deadline or (not job.is_active and not self._is_erased()):
+                raise BusyError("the removal is recorded, but its text is not wiped yet. Try again shortly.")
+            self.coordinator.wait(job, _POLL_SECONDS, None, lambda: None)
+        # With nothing else to do the job ends in a moment, and then no lock file is left beside the index.
+        self.coordinator.wait(job, _POLL_SECONDS * 4, None, lambda: None)
 
+    def _is_erased(self) -> bool:
+        with self.connections.snapshot() as snapshot:
+            return not state.scope(snapshot.database).erase
 
-class Answer:
-    def __init__(self, index: OpenIndex, snapshot: Snapshot) -> None:
-        self._index = index
-        self.snapshot = snapshot
-        self.checked_seconds_ago = index.refresher.freshness(snapshot).age
-
-    def coverage_and_advice(self, coverage: Coverage) -> tuple[Coverage, str]:
-        return self._index.with_freshness(self.snapshot, coverage)
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Stop our own job and hold the lock, to delete or replace the file."""
+        deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+        while time.monotonic() < deadline:
+            self.coordinator.stop(_POLL_SECONDS)
+            with writer_lock(self.file) as is_taken:
+                if is_taken:
+                    self.close()
+                    yield
+                    return
+            time.sleep(_POLL_SECONDS)
+        raise BusyError("another searchmcp process is indexing it. Try again when that has finished.")
 
 
 def listed_document(row: inventory.Listed) -> ListedDocument:
-    return ListedDocument(row.path, row.inner_path, row.status, row.reason, row.type, row.size, row.modified)
-
-
-def _progress(snapshot: Snapshot) -> Progress:
-    """The recorded progress is the last job's until this one has finished looking for files."""
-    progress = state.progress(snapshot.database)
-    return progress if progress and progress.done < progress.total else Progress(0, 0)
-
-
-def _with_unrecorded(coverage: Coverage, freshness: Freshness) -> Coverage:
-    unrecorded = {Status.PENDING.value: freshness.pending, Status.OFFLINE.value: freshness.offline}
-    return coverage | {key: coverage.get(key, 0) + count for key, count in unrecorded.items() if count}
+    return reports.listed_document(row)

@@ -10,36 +10,45 @@ from searchmcp.errors import (
     PathError,
     UnknownIndexError,
 )
+from searchmcp.index.answer import Answer
 from searchmcp.index.catalog import Catalog
-from searchmcp.index.handle import Answer, OpenIndex
+from searchmcp.index.handle import OpenIndex
+from searchmcp.indexing.workers import scratch
 from searchmcp.settings import Settings
 
+QUERY_SECONDS = 20
 _CLOSE_SECONDS = 1.2
 
 
 class ServiceBase:
     def __init__(self, settings: Settings, *, short_lived: bool = False) -> None:
-        """Closing a `short_lived` service, as a command has, first finishes the work under way."""
+        """The `with` of a `short_lived` service, as a command has, ends by finishing the work under way."""
         self._short_lived = short_lived
         self._settings = settings
         self._catalog = Catalog(settings)
         self._lock = threading.Lock()
         self._indexes: dict[str, OpenIndex] = {}
+        scratch.clear_abandoned()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
-        self.close()
+        try:
+            if self._short_lived and error is None:
+                for index in self._indexes.values():
+                    index.coordinator.wind_down()
+        finally:
+            self.close()
 
     def close(self) -> None:
         """Jobs stop at their last commit, from which the next call goes on."""
         indexes = list(self._indexes.values())
         for wait_seconds in (0.0, _CLOSE_SECONDS / max(1, len(indexes))):
             for index in indexes:
-                index.keeper.stop(wait_seconds)
+                index.coordinator.stop(wait_seconds)
         for index in indexes:
-            index.readers.close()
+            index.close()
 
     def _not_indexed(self, typed: str, name: str) -> PathError:
         path = self._catalog.existing_path(typed)
@@ -61,7 +70,7 @@ class ServiceBase:
             raise self._catalog.unknown(name) from None
 
     @contextmanager
-    def _answering(self, name: str) -> Iterator[Answer]:
-        """One state of an index to answer from, after its folders have been checked."""
-        with self._existing(name) as index, index.answering() as answer:
+    def _answering(self, name: str, seconds: float | None = QUERY_SECONDS) -> Iterator[Answer]:
+        """One state of an index to answer from, after its folders have been checked, for at most that long."""
+        with self._existing(name) as index, index.answering(seconds) as answer:
             yield answer

@@ -3,18 +3,21 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from searchmcp import model
 from searchmcp.model import Filter, Status
 from searchmcp.paths import pattern_matcher
 from searchmcp.store.cache import fact
 from searchmcp.store.connection import Database
 from searchmcp.store.snapshot import Snapshot, id_list
+from searchmcp.text import analysis, fold
 
-# The statuses of documents whose text the index holds.
-READ = "('indexed', 'partlyRead', 'pagesWithoutText')"
+READ = str(tuple(status.value for status in model.READ))
+# Takes the values of `text_versions`.
+UNANALYSED = "(folding, analysis) < (?, ?)"
 _ORDERS = {"path": "path, inner_path", "modified": "modified DESC, path, inner_path"}
 
 
@@ -49,6 +52,9 @@ class Selection(NamedTuple):
 _LISTED = f"SELECT {', '.join(Listed._fields)} FROM document_list"
 # Without NOT NULL, SQLite keeps the view's outer join and walks every file.
 _AMONG_IDS = "id NOT NULL AND id IN carray(?)"
+# Takes a JSON list of files and folders.
+_AT_OR_BELOW = """path IN (SELECT found.path FROM json_each(?) CROSS JOIN files found ON found.path >= value
+    AND found.path < value || '0' AND (found.path = value OR found.path >= value || '/'))"""
 
 
 @fact
@@ -74,7 +80,14 @@ def searched(snapshot: Snapshot) -> frozenset[int]:
 @fact
 def unanalysed(snapshot: Snapshot) -> frozenset[int]:
     """Documents whose values and capitals are not worked out yet."""
-    return frozenset()
+    sql = f"""SELECT json_group_array(d.id) FROM parts p CROSS JOIN documents d ON d.part_id = p.id
+        WHERE {UNANALYSED} AND d.tokens"""
+    return _ids(snapshot, sql, *text_versions())
+
+
+def text_versions() -> tuple[int, int]:
+    """Those of the folding and the analysis. What later releases made is left as it is."""
+    return fold.VERSION, analysis.VERSION
 
 
 def lengths(snapshot: Snapshot, ids: Collection[int]) -> dict[int, int]:
@@ -107,37 +120,58 @@ def first_in_order(snapshot: Snapshot, ids: Collection[int], order: str, limit: 
 
 def find(snapshot: Snapshot, path: str, inner_path: str) -> Listed | None:
     row = snapshot.database.row(f"{_LISTED} WHERE path = ? AND inner_path = ?", path, inner_path)
-    return Listed(*row) if row else None
+    return Listed(*row) if row and shows(snapshot, path) else None
 
 
-def count_read_under(database: Database, path: str) -> int:
-    where, values = under(path)
-    sql = f"SELECT count(*) FROM files f JOIN documents d ON d.file_id = f.id WHERE {where} AND d.status IN {READ}"
-    return int(database.value(sql, *values))
+def count_read_under(database: Database, paths: Sequence[str], hidden: Sequence[str]) -> int:
+    where, values = under("", hidden)
+    among, more = ("1", []) if "" in paths else (_AT_OR_BELOW, [json.dumps(paths)])
+    sql = f"""SELECT count(*) FROM files f JOIN documents d ON d.file_id = f.id
+        WHERE {where} AND {among} AND d.status IN {READ}"""
+    return int(database.value(sql, *values, *more))
+
+
+def document_count(snapshot: Snapshot) -> int:
+    """Of those whose text this process may show."""
+    return select(snapshot, Filter()).coverage["documentsSearched"]
 
 
 def listing(
     snapshot: Snapshot, wanted: Filter, statuses: Collection[str], limit: int, offset: int = 0
 ) -> tuple[int, list[Listed]]:
     """How many documents have one of `statuses`, and a page of them by path."""
+    count = _listed_count(snapshot, wanted, tuple(statuses))
+    where, values = _listed_predicate(snapshot, wanted, statuses)
+    sql = f"{_LISTED} WHERE {where} ORDER BY {_ORDERS['path']} LIMIT ? OFFSET ?"
+    return count, [Listed(*row) for row in snapshot.database.rows(sql, *values, limit, offset)]
+
+
+def each(snapshot: Snapshot, wanted: Filter) -> Iterator[Listed]:
+    """Every document in a filter, containers too, by path. They are read as they are asked for."""
+    where, values = _predicate(snapshot, wanted)
+    return map(Listed._make, snapshot.database.rows(f"{_LISTED} WHERE {where} ORDER BY {_ORDERS['path']}", *values))
+
+
+@fact
+def _listed_count(snapshot: Snapshot, wanted: Filter, statuses: tuple[str, ...]) -> int:
+    where, values = _listed_predicate(snapshot, wanted, statuses)
+    return int(snapshot.database.value(f"SELECT count(*) FROM document_list WHERE {where}", *values))
+
+
+def _listed_predicate(snapshot: Snapshot, wanted: Filter, statuses: Collection[str]) -> tuple[str, list[Any]]:
     where, values = _predicate(snapshot, wanted)
     where += f" AND status IN ({', '.join('?' * len(statuses))})"
-    values += statuses
     if Status.INDEXED not in statuses:
         where += """ AND file_id IN (SELECT id FROM files WHERE unsettled
                                      UNION ALL SELECT file_id FROM documents WHERE status <> 'indexed')"""
-    # Each page of a long list would else count it all again.
-    counting = f"SELECT count(*) FROM document_list WHERE {where}"
-    count = snapshot.fact(("listed", wanted, tuple(statuses)), lambda: snapshot.database.value(counting, *values))
-    sql = f"{_LISTED} WHERE {where} ORDER BY {_ORDERS['path']} LIMIT ? OFFSET ?"
-    return count, [Listed(*row) for row in snapshot.database.rows(sql, *values, limit, offset)]
+    return where, [*values, *statuses]
 
 
 @fact
 def select(snapshot: Snapshot, wanted: Filter) -> Selection:
     where, values = _predicate(snapshot, wanted)
     ids, count = None, totals(snapshot).searched
-    if wanted != Filter():
+    if wanted != Filter() or snapshot.hidden:
         sql = f"SELECT json_group_array(d.id) FROM files f JOIN documents d ON d.file_id = f.id WHERE {where}"
         ids = _ids(snapshot, sql, *values)
         count = len(ids - unsearched(snapshot))
@@ -157,20 +191,30 @@ def select(snapshot: Snapshot, wanted: Filter) -> Selection:
     return Selection(ids, {"documentsSearched": count} | {s.value: gaps[s] for s in Status if gaps[s]})
 
 
-def under(path: str) -> tuple[str, list[Any]]:
-    """SQL for `path` and all below it, as a range of the index on paths. "0" follows "/"."""
-    if not path:
-        return "1", []
-    return "(path >= ? AND path < ? AND (path = ? OR path >= ?))", [path, path + "0", path, path + "/"]
+def under(path: str, hidden: Sequence[str] = ()) -> tuple[str, list[Any]]:
+    """SQL for `path` and all below it, but not in `hidden`, as a range of the index on paths. "0" follows "/"."""
+    where, values = "1", []
+    if path:
+        where, values = "(path >= ? AND path < ? AND (path = ? OR path >= ?))", [path, path + "0", path, path + "/"]
+    for excluded, more in map(under, hidden):
+        where, values = f"{where} AND NOT {excluded}", values + more
+    return where, values
 
 
-def holds(database: Database, path: str) -> bool:
-    where, values = under(path)
+def holds(database: Database, path: str, hidden: Sequence[str] = ()) -> bool:
+    where, values = under(path, hidden)
     return database.row(f"SELECT 1 FROM files WHERE {where} LIMIT 1", *values) is not None
+
+
+def shows(snapshot: Snapshot, path: str) -> bool:
+    """Whether the index holds that file or folder, and this process may say so."""
+    return holds(snapshot.database, path, snapshot.hidden)
 
 
 def _predicate(snapshot: Snapshot, wanted: Filter) -> tuple[str, list[Any]]:
     where, values = _among_paths(snapshot.database, wanted.paths)
+    visible, more = under("", snapshot.hidden)
+    where, values = f"{where} AND {visible}", values + more
     if wanted.types:
         by_type = "type = ? OR path LIKE ? ESCAPE '!'"
         where += f" AND ({' OR '.join([by_type] * len(wanted.types))})"
@@ -186,11 +230,9 @@ def _among_paths(database: Database, paths: tuple[str, ...]) -> tuple[str, list[
     globs = tuple(path for path in paths if re.search(r"[*?\[]", path) and not holds(database, path))
     if len(paths) == 1 and not globs:
         return under(paths[0])
-    where = """path IN (SELECT found.path FROM json_each(?) CROSS JOIN files found ON found.path >= value
-        AND found.path < value || '0' AND (found.path = value OR found.path >= value || '/'))"""
     if globs:
         database.connection.create_scalar_function("fits", _glob(globs), 1)
-    return f"({where} OR fits(path))" if globs else where, [json.dumps(paths)]
+    return f"({_AT_OR_BELOW} OR fits(path))" if globs else _AT_OR_BELOW, [json.dumps(paths)]
 
 
 @lru_cache(maxsize=16)

@@ -65,9 +65,9 @@ def migration_backups(path: str) -> list[str]:
     return glob.glob(glob.escape(path) + ".format*.bak*")
 
 
-def copy_to(database: Database, target: str) -> None:
+def copy_to(database: Database, target: str, partial: str | None = None) -> None:
     """Write a private copy of one committed state. `target` appears whole or not at all."""
-    partial = f"{target}.{new_revision()}"
+    partial = partial or f"{target}.{new_revision()}"
     os.close(os.open(partial, os.O_CREAT | os.O_EXCL | os.O_WRONLY, PRIVATE))
     try:
         database.run("VACUUM INTO ?", partial)
@@ -77,21 +77,41 @@ def copy_to(database: Database, target: str) -> None:
             os.remove(partial)
 
 
+def upgraded_copy(path: str, target: str) -> None:
+    with translating_errors(path), closing(Database(path)) as older:
+        copy_to(older, target)
+    with translating_errors(target), closing(Database(target)) as copy:
+        _migrate(copy)
+
+
 def _upgrade(database: Database, version: int) -> None:
     if version > len(migrations()):
         raise newer_format(database.path, version)
     try:
-        copy_to(database, f"{database.path}.format{version}.bak")
+        with translating_errors(database.path):
+            # Unused space may still hold deleted text, which from here on is overwritten as it goes.
+            database.run("VACUUM")
+            _migrate(database, keep_backup=True)
     except OSError as error:
         raise not_writable(os.path.dirname(database.path)) from error
-    _migrate(database)
 
 
-def _migrate(database: Database) -> int:
+def _back_up(path: str, version: int) -> None:
+    """The caller holds the write lock, so no other process is upgrading the file or writing this backup."""
+    target = f"{path}.format{version}.bak"
+    with suppress(FileNotFoundError):
+        os.remove(partial := f"{target}.partial")
+    with closing(Database(path)) as committed:
+        copy_to(committed, target, partial)
+
+
+def _migrate(database: Database, *, keep_backup: bool = False) -> int:
     """Run what is outstanding in one transaction, and return the version that was found."""
-    database.run("BEGIN IMMEDIATE")
+    database.run("PRAGMA secure_delete = ON; BEGIN IMMEDIATE")
     try:
         version = database.format_version()
+        if keep_backup and version < len(migrations()):
+            _back_up(database.path, version)
         for number, scripts in enumerate(migrations()[version:], version + 1):
             for script in scripts:
                 with open(script, encoding="utf-8") as sql:

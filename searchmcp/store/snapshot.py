@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import apsw
 
-from searchmcp.errors import QueryError, UnknownIndexError
+from searchmcp.errors import NotWritableError, QueryError, UnknownIndexError
 from searchmcp.store.cache import Cache
 from searchmcp.store.connection import Database, translating_errors
 from searchmcp.store.schema import open_current
@@ -27,9 +27,11 @@ _MAX_IDLE = 0 if sys.platform == "win32" else 4
 class Snapshot:
     """One committed state of an index."""
 
-    def __init__(self, database: Database, cache: Cache, seconds: float | None) -> None:
+    def __init__(self, database: Database, cache: Cache, hidden: tuple[str, ...], seconds: float | None) -> None:
         self.database = database
         self.cache = cache
+        # Folders of the index that this process was not given. Nothing of them may reach a reply.
+        self.hidden = hidden
         self._seconds = seconds
         self._deadline = time.monotonic() + seconds if seconds else float("inf")
 
@@ -54,11 +56,22 @@ class Snapshot:
         )
 
 
-class Readers:
+class ConnectionPool:
     """Hands out snapshots of one index file, and notices when another file has taken its place."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(
+        self,
+        path: str,
+        more_folders: tuple[tuple[str, str], ...] = (),
+        upgraded_copy: Callable[[object], str] | None = None,
+    ) -> None:
+        """`upgraded_copy` gives a file to read in place of an older one that cannot be written.
+
+        It is told the older file's signature, which changes when that file does.
+        """
         self.path = path
+        self._more_folders = more_folders
+        self._upgraded_copy = upgraded_copy
         self._lock = threading.Lock()
         self._idle: list[tuple[object, Database]] = []
         self._facts: tuple[str, Cache] = ("", Cache())
@@ -69,8 +82,9 @@ class Readers:
             signature, database = self._borrow()
             try:
                 database.run("BEGIN")
-                facts = self._facts_of(database.meta("revision"))
-                snapshot = Snapshot(database, facts, seconds)
+                cache = self._facts_of(database.meta("revision"))
+                hidden = cache.get(hidden_folders, lambda: hidden_folders(database, self._more_folders))
+                snapshot = Snapshot(database, cache, hidden, seconds)
                 database.connection.set_progress_handler(snapshot.is_late, 50_000)
                 try:
                     yield snapshot
@@ -109,7 +123,12 @@ class Readers:
                 if known == signature:
                     return signature, database
                 database.close()
-        return signature, _connect(self.path)
+        try:
+            return signature, _connect(self.path)
+        except NotWritableError:
+            if self._upgraded_copy is None:
+                raise
+        return signature, _connect(self._upgraded_copy(signature))
 
     def _give_back(self, signature: object, database: Database) -> None:
         with self._lock:
@@ -117,6 +136,11 @@ class Readers:
                 self._idle.append((signature, database))
                 return
         database.close()
+
+
+def hidden_folders(database: Database, given: tuple[tuple[str, str], ...]) -> tuple[str, ...]:
+    """The paths of an index's further documents folders that are not among those `given`, by name and place."""
+    return tuple(f"@{row[0]}" for row in database.rows("SELECT name, location FROM more_folders") if row not in given)
 
 
 def _connect(path: str) -> Database:

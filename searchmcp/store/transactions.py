@@ -31,10 +31,12 @@ class Transactions:
         self._inode = _inode(path)
         self.database: Database = open_current(path)
         self.database.run(f"PRAGMA cache_size = -16384; PRAGMA cache_spill = {_SPILL_PAGES}")
-        self._revision = self.database.meta("revision")
+        # Deleted text is overwritten at once, so that none is left in the file's unused space.
+        self.database.run("PRAGMA secure_delete = ON")
+        self.revision = self.database.meta("revision")
 
     def check_current(self) -> None:
-        if _inode(self.database.path) != self._inode or self.database.meta("revision") != self._revision:
+        if _inode(self.database.path) != self._inode or self.database.meta("revision") != self.revision:
             raise Superseded
 
     def write(self, work: Callable[[], T], *, planned: bool = True, visible: bool = True) -> T:
@@ -49,11 +51,6 @@ class Transactions:
                 return self._attempt(work, planned, new_revision() if visible else None)
             except apsw.BusyError:
                 self._wait_for_readers(deadline)
-
-    def exclusively(self, sql: str) -> None:
-        """Run a statement that makes its own transaction."""
-        self._wait_for_readers(time.monotonic() + BUSY_SECONDS)
-        self.database.run(sql)
 
     def set_meta(self, key: str, value: object) -> None:
         self.database.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", key, value)
@@ -76,7 +73,7 @@ class Transactions:
         finally:
             database.end_transaction()
             database.connection.set_busy_timeout(BUSY_SECONDS * 1000)
-        self._revision = revision or self._revision
+        self.revision = revision or self.revision
         return result
 
     def _wait_for_readers(self, deadline: float) -> None:

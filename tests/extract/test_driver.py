@@ -11,8 +11,9 @@ from functools import partial
 
 import pytest
 
-from searchmcp.errors import DamagedError
+from searchmcp.errors import DamagedError, OwnFaultError
 from searchmcp.extract import driver, limits, table
+from searchmcp.extract.draft import OWN_FAULT, UNEXPECTED
 from searchmcp.extract.items import Member, Problem, Property
 from searchmcp.extract.source import Source
 from searchmcp.model import Block, Status
@@ -110,7 +111,8 @@ def test_a_large_member_passes_through_a_temporary_file(monkeypatch, tmp_path):
     [
         (KeyError("x"), Status.UNREADABLE, "damaged ('x')"),
         (OSError(errno.EINVAL, "bad seek"), Status.UNREADABLE, "damaged ([Errno 22] bad seek)"),
-        (type("PanicException", (BaseException,), {})("oops"), Status.UNREADABLE, "damaged (oops)"),
+        (type("PanicException", (BaseException,), {})("oops"), Status.UNREADABLE, str(OwnFaultError("PanicException"))),
+        (AttributeError("x"), Status.UNREADABLE, str(OwnFaultError("AttributeError"))),
         (MemoryError(), Status.UNREADABLE, "too large (not enough memory to read it)"),
         (
             ModuleNotFoundError(name="pypff"),
@@ -122,7 +124,7 @@ def test_a_large_member_passes_through_a_temporary_file(monkeypatch, tmp_path):
 def test_a_failure_becomes_a_reason(reading, error, status, reason):
     found = reading(error)[""]
     assert (found.status, found.reason) == (status, reason)
-    assert set(found.readers) <= set(table.versions())
+    assert set(found.readers) <= {*table.versions(), OWN_FAULT, UNEXPECTED}
 
 
 def test_what_was_read_before_a_failure_is_kept(reading):

@@ -12,19 +12,25 @@ import pytest
 from kit.client import ToolError
 
 from searchmcp.errors import NotWritableError, QueryError, StorageError
-from searchmcp.index import handle
-from searchmcp.indexing import freshness, job, scan, stamps, sync
-from searchmcp.requests import InfoRequest
-from searchmcp.store.snapshot import Readers
+from searchmcp.index import coordinator, freshness
+from searchmcp.index.handle import Watcher
+from searchmcp.indexing import indexer
+from searchmcp.indexing.discover import stamps, walk
+from searchmcp.requests import InfoRequest, UpdateRequest
+from searchmcp.service import base
+from searchmcp.store.snapshot import ConnectionPool
+from tests.extract.driving import zip_of
 from tests.library import Library, eventually
 
-SLOW_FILES = {f"slow{n}.txt": f"fee number{n}" for n in range(60)}
+# A job on these stores the first half, and then waits for as long as the test keeps the gate shut.
+GATED_FILES = {f"{'a' if n < 30 else 'gated'}{n}.txt": f"fee number{n}" for n in range(60)}
 
 
 @pytest.fixture
 def watched(tmp_path, monkeypatch):
     """A library that refreshes by itself, at every call."""
-    monkeypatch.setattr(freshness, "_FRESH_SECONDS", 0)
+    monkeypatch.setattr(freshness, "FRESH_SECONDS", 0)
+    monkeypatch.setattr(freshness, "FRESH_FACTOR", 0)
     with Library(tmp_path, auto_refresh=True) as library:
         yield library
 
@@ -44,11 +50,12 @@ def test_a_reader_that_fails_costs_one_file_and_waits_for_a_change(tmp_path, fau
 
 def test_a_passing_failure_keeps_the_earlier_text_and_is_tried_again(library, faults):
     library.index({"locked.txt": "old"})
-    library.write({"locked.txt": "new text", "locked too.txt": "other", ".lock": ""})
+    library.write({"locked.txt": "new text", "locked too.txt": "other"})
+    faults.set("lock")
     library.update()
     assert library.found("old") == ["locked.txt"] and library.found("too") == ["locked too.txt"]
     assert library.coverage() == {"documentsSearched": 1, "unreadable": 2}
-    (library.documents / ".lock").unlink()
+    faults.clear("lock")
     assert library.update() == (1, 1, 0)
     assert library.found("new OR other") == ["locked too.txt", "locked.txt"]
 
@@ -61,7 +68,7 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(library, faults):
 @pytest.mark.parametrize("how", ["missing", "empty mount point", "unreadable"])
 def test_an_unmounted_folder_keeps_its_documents(library, faults, monkeypatch, how):
     library.index({"nas/a.txt": "fee", "nas/sub/b.txt": "the fee"}, "nas")
-    folder, away, opened = library.documents / "nas", library.documents / "away", scan._opened
+    folder, away, opened = library.documents / "nas", library.documents / "away", walk._opened
 
     def refusing(path, held):
         if path == str(folder):
@@ -69,7 +76,7 @@ def test_an_unmounted_folder_keeps_its_documents(library, faults, monkeypatch, h
         return opened(path, held)
 
     with monkeypatch.context() as patch:
-        patch.setattr(scan, "_opened", refusing) if how == "unreadable" else folder.rename(away)
+        patch.setattr(walk, "_opened", refusing) if how == "unreadable" else folder.rename(away)
         if how == "empty mount point":
             folder.mkdir()
         assert library.update() == library.update() == (0, 0, 0)
@@ -136,13 +143,31 @@ def test_without_auto_refresh_nothing_changes_and_the_reply_gives_its_age(librar
     assert library.found("30") == ["a.txt"] and library.search("30").checked_seconds_ago is not None
 
 
-def test_a_large_tree_is_checked_behind_the_reply(watched, monkeypatch):
-    monkeypatch.setattr(freshness, "SMALL_TREE_FILES", 1)
-    watched.index({"a.txt": "30 days", "b.txt": "other"})
-    watched.write({"a.txt": "60 days"})
-    result = watched.search("60")
-    assert result.documents_found == 0 and result.checked_seconds_ago is not None
-    eventually(lambda: watched.found("60"))
+def test_two_callers_wait_and_the_job_goes_on_when_one_cancels(library, faults):
+    library.write(GATED_FILES)
+    faults.set("gate")
+    library.index(wait_seconds=0)
+    cancelled, ticks = threading.Event(), [threading.Event(), threading.Event()]
+    watchers = Watcher(lambda _: ticks[0].set(), cancelled), Watcher(lambda _: ticks[1].set(), threading.Event())
+    with ThreadPoolExecutor() as threads:
+        first, second = (threads.submit(library.service.update_index, UpdateRequest(600), one) for one in watchers)
+        assert all(tick.wait(60) for tick in ticks)
+        cancelled.set()
+        assert not first.result().finished
+        faults.clear("gate")
+        assert second.result().finished and second.result().document_count == 60
+
+
+def test_our_own_failure_is_named_logged_and_tried_again(library, faults, caplog):
+    faults.set("bug")
+    result = library.index({"buggy.txt": "fee", "box.zip": zip_of(("buggy.txt", "a fee"), ("fine.txt", "the fee"))})
+    assert result.gaps.coverage == {"documentsSearched": 1, "unreadable": 2}
+    assert all("searchmcp failed" in one.reason and "damaged" not in one.reason for one in result.gaps.examples)
+    assert "Traceback" in caplog.text and "AttributeError" in caplog.text and "CONFIDENTIAL" not in caplog.text
+    faults.clear("bug")
+    assert library.update() == (2, 0, 0) and faults("extract").count("fine.txt") == 1
+    opened = len(faults("open"))
+    assert library.update() == (0, 0, 0) and len(faults("open")) == opened
 
 
 def test_an_index_that_cannot_be_written_counts_what_it_is_behind(watched, monkeypatch):
@@ -150,7 +175,7 @@ def test_an_index_that_cannot_be_written_counts_what_it_is_behind(watched, monke
         raise NotWritableError("it is not writable.")
 
     watched.index({"a.txt": "30 days", "b.txt": "other"})
-    monkeypatch.setattr(job, "writer_lock", refuse)
+    monkeypatch.setattr(coordinator, "writer_lock", refuse)
     watched.write({"a.txt": "60 days", "c.txt": "new"})
     result = watched.search("30")
     assert (result.documents_found, result.coverage["pending"]) == (1, 2) and "not writable" in result.hint
@@ -161,8 +186,8 @@ def test_every_search_names_the_failure_that_left_files_pending(watched, monkeyp
         raise StorageError("the disk is full.")
 
     watched.index({"a.txt": "30 days"})
-    monkeypatch.setattr(freshness, "_FRESH_SECONDS", 600)
-    monkeypatch.setattr(sync, "Pool", fail)
+    monkeypatch.setattr(freshness, "FRESH_SECONDS", 600)
+    monkeypatch.setattr(indexer, "ProcessPool", fail)
     watched.write({"a.txt": "60 days"})
     eventually(lambda: "the disk is full" in watched.search("30").hint)
     assert "the disk is full" in watched.search("30").hint
@@ -179,7 +204,8 @@ def test_a_search_never_swaps_the_index_for_another_folder(watched, tmp_path):
 
 @pytest.mark.parametrize("ending", ["kill", "terminate", "close stdin", "cancel"])
 def test_a_job_replies_early_and_goes_on_after_its_server_ends(library, serve, faults, ending):
-    library.write(SLOW_FILES)
+    library.write(GATED_FILES)
+    faults.set("gate")
     client = serve()
     assert client.text("add_to_index", waitSeconds=0).startswith("Indexing '.' into index 'default': 0 of ")
     waiting = client.start("tools/call", {"name": "update_index", "arguments": {}, "_meta": {"progressToken": 1}})
@@ -195,6 +221,7 @@ def test_a_job_replies_early_and_goes_on_after_its_server_ends(library, serve, f
         {"kill": client.process.kill, "terminate": client.process.terminate}.get(ending, client.process.stdin.close)()
         client.process.wait(20)
     eventually(lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers))
+    faults.clear("gate")
     successor = serve()
     eventually(lambda: successor.search("fee")["documentsFound"] == 60)
     done_before = {document["filePath"] for document in reply["documents"]}
@@ -203,23 +230,26 @@ def test_a_job_replies_early_and_goes_on_after_its_server_ends(library, serve, f
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
 def test_a_worker_killed_from_outside_costs_no_file(library, serve, faults):
-    library.write(dict(list(SLOW_FILES.items())[:20]))
+    library.write(GATED_FILES)
+    faults.set("gate")
     client = serve()
     client.text("add_to_index", waitSeconds=0)
-    eventually(lambda: faults("extract"))
+    eventually(lambda: faults("wait"))
     psutil.Process(client.process.pid).children()[0].send_signal(signal.SIGKILL)
-    assert client.text("update_index").endswith("20 document(s) in the index.")
+    faults.clear("gate")
+    assert client.text("update_index").endswith("60 document(s) in the index.")
 
 
 def test_a_second_server_reports_progress_waits_and_can_remove(library, serve, faults):
-    library.write(SLOW_FILES)
+    library.write(GATED_FILES)
+    faults.set("gate")
     first, second = serve(), serve()
     first.text("add_to_index", waitSeconds=0)
-    # A search that comes before the first server has the lock waits for the whole of so small a job.
-    eventually(lambda: faults("extract"))
+    eventually(lambda: faults("wait"))
     eventually(lambda: second.search("fee")["documentsFound"])
     assert " of 60 file(s) done" in second.text("update_index", waitSeconds=0.1)
-    second.text("remove_from_index", documentPath="slow9.txt")
+    second.text("remove_from_index", documentPath="a9.txt")
+    faults.clear("gate")
     assert second.text("update_index").endswith("59 document(s) in the index.")
     assert first.search("number9")["documentsFound"] == 0
 
@@ -255,7 +285,7 @@ def test_a_server_notices_its_file_being_replaced_or_deleted(library, serve, tmp
 
 def test_a_long_read_holds_up_no_other_reader_and_loses_no_write(library):
     library.index({"a.txt": "fee"})
-    with Readers(str(library.index_file)).snapshot():
+    with ConnectionPool(str(library.index_file)).snapshot():
         assert not library.index({"b.txt": "fee!"}, wait_seconds=1).finished
         assert library.found("fee") == ["a.txt"]
         assert library.service.get_index_info(InfoRequest()).status == "Indexing"
@@ -265,7 +295,7 @@ def test_a_long_read_holds_up_no_other_reader_and_loses_no_write(library):
 def test_a_query_past_its_time_is_refused(library, monkeypatch):
     library.index({"a.txt": "fee"})
     with monkeypatch.context() as patch:
-        patch.setattr(handle, "QUERY_SECONDS", 1e-9)
+        patch.setattr(base.ServiceBase._answering.__wrapped__, "__defaults__", (1e-9,))
         with pytest.raises(QueryError, match="took more than"):
             library.search("fee")
     assert library.found("fee") == ["a.txt"]

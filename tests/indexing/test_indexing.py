@@ -11,9 +11,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from searchmcp.errors import PathError
-from searchmcp.indexing import recipes
-from searchmcp.requests import CreateRequest, DeleteRequest, InfoRequest, ReadRequest
-from tests.library import Library
+from searchmcp.requests import InfoRequest, ReadRequest
+from searchmcp.text import fold
+from tests.library import Library, run_sql
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
 
@@ -44,7 +44,7 @@ def test_a_same_size_edit_with_its_time_put_back_counts(library):
 
 def test_a_removed_file_stays_out_until_it_is_itself_added(library):
     library.index({"c/a.txt": "fee", "c/drafts/b.txt": "fee", "c/drafts/d.txt": "fee"}, "c")
-    assert library.remove("c/drafts")[2:] == (2, 1)
+    assert library.remove("c/drafts")[2:4] == (2, 1)
     library.update()
     library.index(path="c")
     library.index()
@@ -139,33 +139,27 @@ def test_links_pipes_and_loops(library, tmp_path):
     assert library.update() == (0, 0, 1) and library.found("inside OR outside") == []
 
 
-@pytest.mark.parametrize("name", ["folding", "text"])
-def test_a_new_version_reads_its_documents_again_and_keeps_the_scope(library, faults, monkeypatch, name):
-    library.index({"a.txt": "fee", "b.txt": "fee", "c.html": "<p>fee"})
+def test_a_new_reader_reads_its_documents_again_and_keeps_the_scope(library, faults):
+    library.index({"a.txt": "fee", "b.txt": "fee!", "c.html": "<p>fee"})
     library.remove("b.txt")
     before = len(faults("extract"))
-    monkeypatch.setitem(recipes._current(), name, 99)
+    library.forget_reader("text")
     library.update()
-    assert sorted(faults("extract")[before:]) == (["a.txt", "c.html"] if name == "folding" else ["a.txt"])
-    assert library.found("fee") == ["a.txt", "c.html"]
+    assert faults("extract")[before:] == ["a.txt"] and library.found("fee") == ["a.txt", "c.html"]
 
 
-@pytest.mark.parametrize("how", ["remove", "recreate", "delete"])
-def test_no_word_of_what_was_removed_is_left_in_any_file(library, how):
-    def files_with_the_word():
-        return [path.name for path in library.indexes.iterdir() if b"uokkasecret" in path.read_bytes().lower()]
-
-    library.index({f"{n}.txt": f"ordinary text {n} " * 300 for n in range(40)} | {"s.txt": "Quokkasecret " * 900})
-    library.index({"s.txt": "edited Quokkasecret"})
-    shutil.copy(library.index_file, f"{library.index_file}.format1.bak")
-    assert len(files_with_the_word()) == 2
-    if how == "remove":
-        library.remove("s.txt")
-    elif how == "recreate":
-        library.service.create_index(CreateRequest(recreate=True))
-    else:
-        library.service.delete_index(DeleteRequest("default"))
-    assert files_with_the_word() == []
+def test_a_new_folding_is_made_from_stored_text(library, faults):
+    library.index({"Straße.txt": "Die Straße kostet 1,500 ค่าปรับ", "b.txt": "other"})
+    expected = library.answers(["strasse", "1000 ~~ 2000", "ค่าปรับ"])
+    # As if an earlier folding had left the sharp s alone.
+    run_sql(library.index_file, "UPDATE segments SET folded = NULL")
+    run_sql(library.index_file, "UPDATE documents SET name = replace(name, 'ss', 'ß')")
+    run_sql(library.index_file, "INSERT INTO documents_fts (documents_fts) VALUES ('rebuild')")
+    run_sql(library.index_file, "UPDATE parts SET folding = ?", fold.VERSION - 1)
+    before = len(faults("open"))
+    library.update()
+    assert library.answers(["strasse", "1000 ~~ 2000", "ค่าปรับ"]) == expected and len(faults("open")) == before
+    assert library.service.check("default") == []
 
 
 @posix

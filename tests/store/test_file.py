@@ -1,7 +1,6 @@
 """The index file: faults while writing it, damage, versions, copies and backups."""
 
 import shutil
-import sqlite3
 import zipfile
 from contextlib import closing
 from itertools import count
@@ -12,15 +11,10 @@ from kit.client import Client
 
 from searchmcp import errors
 from searchmcp.requests import CreateRequest, DeleteRequest
-from searchmcp.store import connection, schema, transactions, upkeep, writer
-from tests.library import Library, eventually
+from searchmcp.store import compaction, connection, schema, transactions, writer
+from tests.library import Library, eventually, run_sql
 
 QUERIES = ["fee", "old OR new", "NOT fee", "filename: txt"]
-
-
-def run_sql(file, sql):
-    with closing(sqlite3.connect(file)) as database, database:
-        return database.execute(sql).fetchall()
 
 
 def pack(library, word):
@@ -43,7 +37,7 @@ def test_a_failure_at_each_write_leaves_a_sound_index_that_heals(library, tmp_pa
         expected = fresh.answers(QUERIES)
     # Every row that can be is then a transaction of its own.
     monkeypatch.setattr(writer, "BATCH_BYTES", 1)
-    monkeypatch.setattr(upkeep, "_PARTS_AT_ONCE", 1)
+    monkeypatch.setattr(compaction, "_PARTS_AT_ONCE", 1)
     for step in count():
         shutil.copyfile(tmp_path / "start", library.index_file)
         with monkeypatch.context() as patch:
@@ -66,7 +60,7 @@ def _failing_at(step):
     run, commits = connection.Database.run, count()
 
     def failing(database, sql, *values):
-        if sql in ("COMMIT", "VACUUM") and next(commits) == step:
+        if sql == "COMMIT" and next(commits) == step:
             raise apsw.FullError("database or disk is full")
         return run(database, sql, *values)
 
@@ -129,25 +123,6 @@ def test_a_lock_is_never_taken_for_damage(library, monkeypatch):
     assert library.found("fee") == ["a.txt"]
 
 
-@pytest.mark.parametrize("works", [True, False])
-def test_a_migration_is_one_transaction_with_a_backup(library, tmp_path, monkeypatch, works):
-    library.index({"a.txt": "fee"})
-    library.service.close()
-    script = tmp_path / "next.sql"
-    script.write_text("CREATE TABLE notes (text);" + ("" if works else "INSERT INTO meta VALUES (NULL, NULL);"))
-    scripts = (*schema.migrations(), str(script))
-    monkeypatch.setattr(schema, "migrations", lambda: scripts)
-    if works:
-        assert library.found("fee") == ["a.txt"]
-    else:
-        with pytest.raises(errors.StorageError):
-            library.search("fee")
-    old = len(scripts) - 1
-    assert run_sql(library.index_file, "PRAGMA user_version") == [(old + works,)]
-    assert run_sql(library.index_file, "SELECT count(*) FROM sqlite_master WHERE name = 'notes'") == [(works,)]
-    assert run_sql(f"{library.index_file}.format{old}.bak", "SELECT path FROM files") == [("a.txt",)]
-
-
 def test_a_plain_copy_works_beside_a_moved_documents_folder(library, serve, tmp_path, faults):
     library.write({"c/a.txt": "the fee", "c/b.txt": "other"})
     client = serve()
@@ -164,14 +139,15 @@ def test_a_plain_copy_works_beside_a_moved_documents_folder(library, serve, tmp_
 
 
 def test_a_backup_during_indexing_is_a_working_index(library, faults):
-    library.index({f"slow{n}.txt": f"fee {n}" for n in range(30)}, wait_seconds=0)
+    faults.set("gate")
+    library.index({f"{name}{n}.txt": f"fee {name} {n}" for n in range(15) for name in ("a", "gated")}, wait_seconds=0)
     eventually(lambda: library.found("fee"))
     library.service.backup("default", library.indexes / "saved.sqlite")
     assert library.service.check("saved") == []
     coverage = library.search("fee", index_name="saved").coverage
-    assert coverage["documentsSearched"] + coverage.get("pending", 0) == 30
+    assert coverage["documentsSearched"] + coverage["pending"] == 30
     with pytest.raises(errors.PathError, match="exists"):
-        library.service.backup("default", library.documents / "slow0.txt")
+        library.service.backup("default", library.documents / "a0.txt")
 
 
 def test_check_finds_text_that_no_longer_agrees_with_the_index(library):

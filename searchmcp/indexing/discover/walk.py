@@ -1,23 +1,26 @@
-"""Walks the indexed folders, by `stat` alone. It never opens a file or leaves the documents folder."""
+"""Walks the indexed folders, by `stat` alone. It never opens a file or leaves the folder that it is in."""
 
 import errno
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
-from searchmcp.indexing import stamps
+from searchmcp.errors import cause_of
+from searchmcp.indexing.discover import stamps
+from searchmcp.indexing.discover.rules import Exclusion, ScopeRules
 from searchmcp.model import Scope, Status
-from searchmcp.paths import contains, from_system, is_under, on_disk, pattern_matcher
+from searchmcp.paths import Folders, contains, from_system, is_under, literal
+from searchmcp.store.state import Seen
 
 _PASSED_OVER = frozenset({"node_modules", "__pycache__"})
 _HIDDEN = (".", "~$")
-_PLACEHOLDER = "not downloaded from the cloud"
-
-# A file's path, size and stamp. A plain tuple, since there can be a million.
-Seen = tuple[str, int, int]
+_PLACEHOLDER = "it is only in the cloud: download it, or have its folder kept on this device"
+_PASSWORDS = "it is the file of passwords"
+# A document that Apple's programs saved as a folder. Its text is in Index.zip, and its pictures in Data.
+_BUNDLES, _IN_BUNDLE = (".pages", ".numbers", ".key"), ("Index.zip", "Data")
 
 
 class _Folder(NamedTuple):
@@ -27,17 +30,24 @@ class _Folder(NamedTuple):
     outer_device: int | None
 
 
-class Scan:
-    """Iterate it for the ordinary files. Everything else is in its attributes afterwards."""
+class FolderWalk:
+    """`files` gives the ordinary files. Everything else is in the attributes afterwards."""
 
-    def __init__(self, documents: str, index_folder: str, scope: Scope, known_folders: Mapping[str, str]) -> None:
-        self._documents = documents
-        self._index_folder = index_folder
+    def __init__(
+        self, folders: Folders, scope: Scope, known_folders: Mapping[str, str], passwords_file: str | None
+    ) -> None:
+        self._folders = folders
         self._scope = scope
+        self._rules = ScopeRules(scope)
         self._known_folders = known_folders
+        self._passwords_file = passwords_file and literal(passwords_file)
+        # Another documents folder inside this one has a walk, and paths, of its own.
+        self._apart = {literal(folder) for folder in (folders.indexes, folders.exports, *folders.all) if folder}
+        # The documents folder that the walk is in, and may not leave.
+        self._documents = folders.documents
         # An indexed path inside another gets a walk of its own.
         self._not_entered = {*scope.removed, *scope.paths}
-        self._excluded: Callable[[str], bool] | None = None
+        self._excluded: Exclusion | None = None
         self._links: list[tuple[str, str]] = []
         self.passed_over: dict[str, tuple[Status, str]] = {}
         # Files and folders that cannot be seen now, with the reason. What was indexed there stays.
@@ -47,24 +57,25 @@ class Scan:
 
     def files(self, roots: Sequence[str]) -> Iterator[Seen]:
         for root in roots:
-            self._excluded = self._exclusion(root)
+            self._excluded, self._documents = self._rules.exclusion(root), self._folders.split(root)[0]
             yield from self._root(root)
         for path in self._known_folders.keys() - self.folders.keys():
             # A mount point that went away with its drive.
-            if any(is_under(path, root) for root in roots) and not os.path.lexists(on_disk(self._documents, path)):
+            if any(is_under(path, root) for root in roots) and not os.path.lexists(self._folders.on_disk(path)):
                 self.unreachable.setdefault(path, "the folder is missing")
 
     def _root(self, root: str) -> Iterator[Seen]:
-        location = on_disk(self._documents, root)
-        if root and root not in self._known_folders and not os.path.isdir(location):
+        location = self._folders.on_disk(root)
+        is_top = not self._folders.split(root)[1]
+        if not is_top and root not in self._known_folders and not os.path.isdir(location):
             # A single file is gone only if its folder is there to say so.
             parent = root.rpartition("/")[0]
             with ExitStack() as held:
                 if self._entries(_Folder(parent, os.path.dirname(location), None), held, report_as=root) is None:
                     return
         if not os.path.exists(location) and not os.path.islink(location):
-            if not root or root in self._known_folders:
-                self.unreachable[root] = "the folder is missing"
+            if is_top or root in self._known_folders:
+                self._note_missing(root, location)
             return
         followed = {os.path.realpath(location)}
         yield from self._follow(root, location, None)
@@ -73,13 +84,21 @@ class Scan:
             for path, link in links:
                 yield from self._follow(path, link, followed)
 
+    def _note_missing(self, root: str, location: str) -> None:
+        try:
+            os.stat(location)
+        except (FileNotFoundError, NotADirectoryError):
+            self.unreachable[root] = "the folder is missing"
+        except OSError as error:
+            self._cannot_see(root, error)
+
     def _follow(self, path: str, link: str, followed: set[str] | None) -> Iterator[Seen]:
         """Go where a link, or an indexed path, leads. Each folder is entered through one link at most."""
         target = os.path.realpath(link)
         if not contains(self._documents, target):
             self.passed_over[path] = Status.UNREADABLE, "a link that leads outside the documents folder"
             return
-        if self._is_index_folder(target):
+        if self._folders.is_ours(target):
             return
         try:
             status = os.stat(target)
@@ -87,7 +106,7 @@ class Scan:
             self._cannot_follow(path, error)
             return
         if not stat.S_ISDIR(status.st_mode):
-            yield from self._file(path, status)
+            yield from self._file(path, target, status)
         elif followed is None:
             yield from self._walk(_Folder(path, target, None))
         elif contains(target, os.path.realpath(os.path.dirname(link))):
@@ -110,20 +129,21 @@ class Scan:
             with ExitStack() as held:
                 device, entries = self._entries(folder, held, report_as=folder.path) or (0, [])
                 prefix = folder.path and folder.path + "/"
+                is_plain = not stamps.HAS_FLAGS and folder.location != os.path.dirname(self._passwords_file or "")
                 for entry in entries:
                     path = prefix + from_system(entry.name)
                     status = None if path in not_entered else self._status(path, entry)
                     if status is None or (excluded and excluded(path + "/" if _is_folder(entry) else path)):
                         continue
-                    if stat.S_ISREG(status.st_mode) and not stamps.HAS_FLAGS:
+                    if is_plain and stat.S_ISREG(status.st_mode):
                         yield path, status.st_size, stamps.stamp(status)
                         continue
                     location = os.path.join(folder.location, entry.name)
                     if stat.S_ISLNK(status.st_mode) or stamps.is_junction(status):
                         self._links.append((path, location))
                     elif not stat.S_ISDIR(status.st_mode):
-                        yield from self._file(path, status)
-                    elif location != self._index_folder:
+                        yield from self._file(path, location, status)
+                    elif location not in self._apart:
                         stack.append(_Folder(path, location, device))
 
     def _status(self, path: str, entry: os.DirEntry[str]) -> os.stat_result | None:
@@ -136,8 +156,10 @@ class Scan:
             return None
         return None if stamps.HAS_FLAGS and stamps.is_hidden(status) else status
 
-    def _file(self, path: str, status: os.stat_result) -> Iterator[Seen]:
-        if not stat.S_ISREG(status.st_mode):
+    def _file(self, path: str, location: str, status: os.stat_result) -> Iterator[Seen]:
+        if location == self._passwords_file:
+            self.passed_over[path] = Status.WITHHELD, _PASSWORDS
+        elif not stat.S_ISREG(status.st_mode):
             self.passed_over[path] = Status.UNSUPPORTED, "a pipe, socket or device, not a file"
         elif stamps.is_placeholder(status):
             self.placeholders[path] = _PLACEHOLDER
@@ -150,14 +172,18 @@ class Scan:
             status = os.stat(folder.location)
             with os.scandir(_opened(folder.location, held)) as listing:
                 entries = list(listing)
-        except FileNotFoundError:
+        except FileNotFoundError as error:
             if folder.outer_device is None:
                 self.unreachable[report_as] = "the folder is missing"
+            elif _is_listed(folder.location):
+                self._cannot_see(report_as, error)
             return None
         except OSError as error:
             self._cannot_see(report_as, error)
             return None
         visible = [e for e in entries if not e.name.startswith(_HIDDEN) and e.name not in _PASSED_OVER]
+        if folder.path.lower().endswith(_BUNDLES) and any(entry.name == _IN_BUNDLE[0] for entry in visible):
+            visible = [entry for entry in visible if entry.name in _IN_BUNDLE]
         identity = stamps.identity(status)
         if not visible and self._known_folders.get(folder.path, identity) != identity:
             self.unreachable[report_as] = "the folder is empty and is not the one last seen: is its drive mounted?"
@@ -176,22 +202,9 @@ class Scan:
                 self.placeholders[path] = _PLACEHOLDER
 
     def _cannot_see(self, path: str, error: OSError) -> None:
-        reason = f"cannot be listed: {(error.strerror or 'I/O error').lower()}"
+        reason = f"cannot be listed: {cause_of(error)}"
         self.unreachable[path] = reason
         self.passed_over[path] = Status.UNREADABLE, reason
-
-    def _is_index_folder(self, location: str) -> bool:
-        return contains(self._index_folder, location) and not contains(self._index_folder, self._documents)
-
-    def _exclusion(self, root: str) -> Callable[[str], bool] | None:
-        """Patterns hold from the documents folder and from each indexed path, unless they would undo `root`."""
-        if not self._scope.patterns:
-            return None
-        fits = pattern_matcher(self._scope.patterns)
-        bases = {"", *(base for base in self._scope.paths if is_under(root, base))}
-        cuts = [len(base) + bool(base) for base in bases]
-        cuts = [cut for cut in cuts if not root[cut:] or not fits(root[cut:] + "/")]
-        return lambda path: any(fits(path[cut:]) for cut in cuts)
 
 
 def _opened(folder: str, held: ExitStack) -> Any:
@@ -201,6 +214,15 @@ def _opened(folder: str, held: ExitStack) -> Any:
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     held.callback(os.close, descriptor)
     return descriptor
+
+
+def _is_listed(location: str) -> bool:
+    """Tells a folder that cannot be opened from one that was deleted a moment ago."""
+    parent, name = os.path.split(location)
+    try:
+        return name in os.listdir(parent)
+    except OSError:
+        return False
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

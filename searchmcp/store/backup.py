@@ -19,7 +19,7 @@ _RULES = {
 
 
 def backup(index_file: str, target: str) -> None:
-    with translating_errors(index_file), closing(open_current(index_file)) as database:
+    with translating_errors(index_file), closing(Database(index_file)) as database:
         copy_to(database, target)
 
 

@@ -6,14 +6,15 @@ from collections.abc import Iterable
 from functools import partial
 
 from searchmcp.model import Segment
-from searchmcp.store.inventory import under
+from searchmcp.store import analysis
 from searchmcp.store.schema import migration_backups
 from searchmcp.store.snapshot import id_list
 from searchmcp.store.transactions import Transactions
 
-_PARTS_AT_ONCE, _TOKENS_AT_ONCE = 20_000, 4_000_000
-_MERGE_PAGES = 4000
-_VACUUM_PAGES = 2000
+_PARTS_AT_ONCE, _TOKENS_AT_ONCE = 5_000, 1_500_000
+# Searches wait for each commit, so these keep it short.
+_MERGE_PAGES, _VACUUM_PAGES = 2000, 1000
+_SPARE_PAGES = 20
 # Merging rewrites the whole FTS5 table, so it waits until this share of it has changed.
 _CHURN_SHARE = 0.1
 # Short of that, each job leaves a small piece of FTS5 table that every search must look into.
@@ -24,31 +25,32 @@ _HOLES = """SELECT (SELECT max(id) FROM segments) - (SELECT min(id) FROM segment
 
 _MERGE = "INSERT INTO documents_fts (documents_fts, rank) VALUES ('merge', ?)"
 
-# A file that a killed job was unlinking has no content, but may still have some of its documents.
+# A file that is being read again still shows some of its earlier documents.
 _ORPHANS = """SELECT content_id FROM released r
     WHERE NOT EXISTS (SELECT 1 FROM files f WHERE f.content_id = r.content_id)
-    AND content_id NOT IN (SELECT p.content_id FROM files f CROSS JOIN documents d ON d.file_id = f.id
-                           CROSS JOIN parts p ON p.id = d.part_id WHERE f.content_id IS NULL)"""
-
-
-def paths_under(transactions: Transactions, path: str) -> list[str]:
-    where, values = under(path)
-    return transactions.database.column(f"SELECT path FROM files WHERE {where}", *values)
+    AND NOT EXISTS (SELECT 1 FROM parts p CROSS JOIN documents d ON d.part_id = p.id
+                    WHERE p.content_id = r.content_id)"""
 
 
 def tidy(transactions: Transactions) -> None:
-    """After a job: drop unused text, merge if much has changed, and shrink the file."""
+    """After a job: pack the text and merge the FTS5 table if much has changed, and shrink the file."""
     database = transactions.database
-    if _collect_orphans(transactions):
+    if database.meta("holes"):
         ids, segments = next(database.rows(_HOLES))
         if segments and ids > (1 + _HOLE_SHARE) * segments:
             _repack(transactions)
+        transactions.write(lambda: transactions.set_meta("holes", 0), visible=False)
     churn = database.meta("churn") or 0
     if churn and churn > _CHURN_SHARE * database.value("SELECT total(tokens) FROM documents"):
         _merge(transactions)
     elif churn:
         transactions.write(lambda: database.run(_MERGE, _SMALL_MERGE_PAGES), visible=False)
-    while database.value("PRAGMA freelist_count") > _VACUUM_PAGES // 100 and database.value("PRAGMA auto_vacuum") == 2:
+    _shrink(transactions)
+
+
+def _shrink(transactions: Transactions) -> None:
+    database = transactions.database
+    while database.value("PRAGMA freelist_count") > _SPARE_PAGES and database.value("PRAGMA auto_vacuum") == 2:
         transactions.write(lambda: database.run(f"PRAGMA incremental_vacuum({_VACUUM_PAGES})"), visible=False)
 
 
@@ -59,9 +61,9 @@ def note_checked(transactions: Transactions) -> None:
 def wipe(transactions: Transactions) -> None:
     """After a removal: leave no word of it in the FTS5 table, in unused space or in a migration's backup."""
     database = transactions.database
-    _collect_orphans(transactions)
-    _merge(transactions)
-    transactions.exclusively("VACUUM")
+    collect_orphans(transactions)
+    if database.meta("churn"):
+        _merge(transactions)
     for backup in migration_backups(database.path):
         os.remove(backup)
     transactions.write(lambda: database.run("DELETE FROM scope WHERE kind = 'erase'"))
@@ -80,11 +82,11 @@ def _in_chunks(parts: Iterable[tuple[int, int]]) -> list[list[int]]:
     return chunks
 
 
-def _collect_orphans(transactions: Transactions) -> bool:
-    """True if any text was deleted."""
+def collect_orphans(transactions: Transactions) -> None:
+    """Delete the text that no file has any more."""
     database = transactions.database
     if database.row("SELECT 1 FROM released LIMIT 1") is None:
-        return False
+        return
     orphans = id_list(database.column(_ORPHANS))
     chunks = _in_chunks(database.rows("SELECT id, tokens FROM parts WHERE content_id IN carray(?)", orphans))
 
@@ -92,6 +94,9 @@ def _collect_orphans(transactions: Transactions) -> bool:
         # The key goes with the first chunk: a content that lacks parts must never be reused.
         database.run("DELETE FROM contents WHERE id IN carray(?)", orphans)
         database.run("DELETE FROM segments WHERE part_id IN carray(?)", id_list(chunk))
+        database.run("DELETE FROM ocr_pages WHERE part_id IN carray(?)", id_list(chunk))
+        analysis.delete(database, chunk)
+        transactions.set_meta("holes", 1)
         database.run("DELETE FROM parts WHERE id IN carray(?)", id_list(chunk))
         if chunk is chunks[-1]:
             database.run("DELETE FROM released WHERE content_id IN carray(?)", orphans)
@@ -100,7 +105,6 @@ def _collect_orphans(transactions: Transactions) -> bool:
 
     for chunk in chunks:
         transactions.write(partial(delete, chunk), visible=False)
-    return bool(chunks[0])
 
 
 def _repack(transactions: Transactions) -> None:

@@ -1,0 +1,113 @@
+"""One worker process, as its parent sees it.
+
+Workers are plain subprocesses. `multiprocessing` would import the caller's main module again, and
+cannot tell which task a dead worker had.
+"""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from searchmcp.indexing.workers import messages
+from searchmcp.indexing.workers.executor import HandlerFactory
+from searchmcp.settings import Settings
+
+# -P keeps the current folder, which may be the user's documents, off the import path.
+_START = "import sys; sys.path[:] = sys.argv[1:]; from searchmcp.indexing.workers.worker import main; main()"
+_log = logging.getLogger(__name__)
+
+
+class WorkerConfig(NamedTuple):
+    # A worker that is silent for this long is killed.
+    stall_seconds: float
+    # Set in its environment.
+    variables: Mapping[str, str]
+
+    @classmethod
+    def of(cls, settings: Settings, scratch: str) -> "WorkerConfig":
+        variables = {
+            # What a killed worker unpacked is then removed with the job's folder.
+            "TMPDIR": scratch,
+            "OPENBLAS_NUM_THREADS": "1",
+            "ORT_DISABLE_TELEMETRY": "1",
+            "SEARCHMCP_PASSWORDS_FILE": settings.passwords_file or "",
+        }
+        return cls(settings.stall_seconds, variables)
+
+
+class WorkerDied(Exception):
+    pass
+
+
+class WorkerProcess:
+    def __init__(self, config: WorkerConfig) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-c", _START, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=1 << 16,
+            env={**os.environ, **config.variables},
+            # Ctrl-C is the parent's to handle, and the worker's own children can be ended with it.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        self._stall_seconds = config.stall_seconds
+        self._factory: HandlerFactory | None = None
+        self._waiting_since: float | None = None
+        self.has_started = self.stalled = False
+
+    def submit(self, factory: HandlerFactory, arguments: list[Any]) -> None:
+        assert self._process.stdin
+        lot = messages.Lot(None if factory is self._factory else factory, arguments)
+        self._factory = factory
+        try:
+            messages.write(self._process.stdin, lot)
+        except OSError as error:
+            raise WorkerDied from error
+
+    def receive(self) -> tuple[Any, int]:
+        """The next result or piece of one, and its size in bytes."""
+        assert self._process.stdout
+        try:
+            while True:
+                self._waiting_since = time.monotonic()
+                message, size = messages.read(self._process.stdout)
+                self.has_started = True
+                if not isinstance(message, messages.Notice):
+                    return message, size
+                if message.text:
+                    _log.log(message.level, "%s", message.text)
+        except (OSError, EOFError) as error:
+            raise WorkerDied from error
+        finally:
+            self._waiting_since = None
+
+    def kill_if_silent(self) -> None:
+        since = self._waiting_since
+        if since is not None and time.monotonic() - since > self._stall_seconds:
+            self.stalled = True
+            self.kill()
+
+    def kill(self) -> None:
+        if self._process.returncode is None:
+            with suppress(OSError):
+                if sys.platform == "win32":
+                    self._process.kill()
+                else:
+                    os.killpg(self._process.pid, signal.SIGKILL)
+
+    def close(self) -> None:
+        self.kill()
+        for pipe in (self._process.stdin, self._process.stdout):
+            with suppress(OSError):
+                assert pipe
+                pipe.close()
+        # One that is stuck on a dead network drive cannot be waited for.
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
