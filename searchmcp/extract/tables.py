@@ -30,13 +30,13 @@ def table_blocks(
 ) -> Iterator[Block]:
     """A table in a document, whose rows have no numbers. With `marked`, the file says that it starts with a header."""
     filled = (row for row in rows if any(map(str.strip, row)))
-    for block in _blocks(enumerate(filled), Block("", place, page, unit="row", aside=aside), marked):
+    for block in line_blocks(_with_headers(enumerate(filled), marked), Block("", place, page, unit="row", aside=aside)):
         yield block._replace(line=None)
 
 
 def sheet_blocks(rows: Iterable[NumberedRow], place: str = "", page: int | None = None) -> Iterator[Block]:
     """A sheet, from rows with their rising numbers. Empty rows may be left out. It is read as a stream."""
-    return _blocks(iter(rows), Block("", place, page, unit="row"), marked=False)
+    return line_blocks(_with_headers(rows, marked=False), Block("", place, page, unit="row"))
 
 
 def is_layout(rows: Sequence[Row]) -> bool:
@@ -59,11 +59,12 @@ def row_text(cells: Row) -> str:
     return line.rstrip()
 
 
-def _blocks(rows: Iterator[NumberedRow], blank: Block, marked: bool) -> Iterator[Block]:
+def line_blocks(rows: Iterable[tuple[int, str, str]], blank: Block) -> Iterator[Block]:
+    """Copies of `blank` that hold these rows, each given as its number, its line and its header."""
     lines: list[str] = []
     first = size = 0
     current = ""
-    for number, line, header in _with_headers(rows, marked):
+    for number, line, header in rows:
         gap = number - first - len(lines)
         if lines and (header != current or size > BLOCK_CHARACTERS or not 0 <= gap <= MAX_BLANK_ROWS):
             yield blank._replace(text="\n".join(lines) + "\n", line=first, header=current)
@@ -78,7 +79,7 @@ def _blocks(rows: Iterator[NumberedRow], blank: Block, marked: bool) -> Iterator
         yield blank._replace(text="\n".join(lines) + "\n\n", line=first, header=current)
 
 
-def _with_headers(rows: Iterator[NumberedRow], marked: bool) -> Iterator[tuple[int, str, str]]:
+def _with_headers(rows: Iterable[NumberedRow], marked: bool) -> Iterator[tuple[int, str, str]]:
     """Each filled row's number, line and header. After an empty row, another table may begin."""
     filled = ((number, line) for number, cells in rows if (line := row_text(cells)))
     above: Header | None = None

@@ -4,22 +4,22 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator
-from functools import partial
 from urllib.parse import unquote
 
 from lxml import etree
 
 from searchmcp.errors import DamagedError, ReadError
-from searchmcp.extract.formats.markup.html import html_items
+from searchmcp.extract.formats.markup.html import html_page, inline_pictures
 from searchmcp.extract.formats.markup.markup import decode_markup, heading_place, named_property
-from searchmcp.extract.items import Item, OcrPage, Problem, Property
+from searchmcp.extract.formats.office.pictures import Pictures
+from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.source import Source
-from searchmcp.model import Block
 
 _DUBLIN_CORE = "{http://purl.org/dc/elements/1.1/}*"
 _PAGE_TYPES = {"application/xhtml+xml", "text/html", "application/x-dtbook+xml", "text/x-oeb1-document"}
 _PAGE_SUFFIXES = (".xhtml", ".html", ".htm")
-_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
+_PICTURE_SUFFIXES = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".bmp")
+_LONGEST_NAME = 1000
 _UNPACKING_FAILURES = (KeyError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
@@ -36,6 +36,13 @@ class _Book:
 
     def names_ending(self, suffixes: tuple[str, ...]) -> list[str]:
         return [name for name in self.archive.namelist() if name.lower().endswith(suffixes)]
+
+    def style_sheets(self) -> str:
+        """All of them as one. A book's chapters share their classes."""
+        try:
+            return "\n".join(self.archive.read(name).decode(errors="replace") for name in self.names_ending((".css",)))
+        except _UNPACKING_FAILURES:
+            return ""
 
     def elements(self, name: str, *tags: str) -> list[etree._Element]:
         """The matching elements of an XML entry. There are none if it is missing or beyond repair."""
@@ -74,27 +81,29 @@ def _chapter_names(book: _Book, package: str) -> list[str]:
 def _chapters(book: _Book, names: list[str]) -> Iterator[Item]:
     references = book.elements("META-INF/encryption.xml", "{*}CipherReference")
     locked = {book.name(reference.get("URI", "")) for reference in references}
-    without_text = 0
+    css, pictures = book.style_sheets(), Pictures()
+    # The place of each picture: that of the first chapter that shows it.
+    places: dict[str, str] = {}
     for number, name in enumerate(names, 1):
-        if name not in locked:
-            items = _chapter(book, name, number)
-            without_text += all(isinstance(item, Block) and item.aside for item in items)
-            yield from items
+        if name in locked:
+            continue
+        try:
+            page = html_page(decode_markup(book.archive.read(name)), css)
+        except _UNPACKING_FAILURES:
+            yield Problem(f"damaged (the chapter {name} cannot be unpacked)")
+            continue
+        place = heading_place(page.title) or f"section {number}"
+        yield from (block._replace(place=block.place or place) for block in page.blocks)
+        yield from inline_pictures(page, pictures, place)
+        for address in page.pictures:
+            places.setdefault(book.name(address[:_LONGEST_NAME], posixpath.dirname(name)), place)
     if not locked.isdisjoint(names):
         raise ReadError("password-protected (the book is locked by DRM)")
-    pictures = book.names_ending(_PICTURE_SUFFIXES)
-    if not (names or pictures):
+    files = book.names_ending(_PICTURE_SUFFIXES)
+    if not (names or files):
         raise DamagedError("the book has no chapters")
-    # A cover is no reason for OCR, but a book that is mostly pictures is a scan or a comic.
-    if 2 * without_text > len(names) or not names:
-        yield from (OcrPage(partial(bytes, book.archive.read(name)), name) for name in pictures)
-
-
-def _chapter(book: _Book, name: str, number: int) -> list[Item]:
-    try:
-        items = list(html_items(decode_markup(book.archive.read(name))))
-    except _UNPACKING_FAILURES:
-        return [Problem(f"damaged (the chapter {name} cannot be unpacked)")]
-    title = next((item.value for item in items if isinstance(item, Property) and item.field == "title"), "")
-    place = heading_place(title) or f"section {number}"
-    return [item._replace(place=item.place or place) for item in items if isinstance(item, Block)]
+    for name in files:
+        try:
+            yield from pictures.read(book.archive.read(name), places.get(name, name))
+        except _UNPACKING_FAILURES:
+            yield Problem(f"damaged (the picture {name} cannot be unpacked)")

@@ -1,39 +1,46 @@
 """HTML and XHTML, parsed as a browser parses them.
 
-Breaks are written into the tree as marks, and the text is then taken in one call. Every mark starts
-with NUL, the one character that the parser never lets through.
+Marks are written into the tree where elements begin and end, and the text is then taken in one call.
 """
 
 import re
 from collections.abc import Iterator
 from html import escape
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from searchmcp.extract.formats.markup.markup import decode_markup, heading_place, named_property
+from searchmcp.extract.formats.markup import html_flow, html_lists, html_styles
+from searchmcp.extract.formats.markup.html_flow import GAP, HEADING, HEADING_END, LINE, PARAGRAPH, ROW, TABLE, TABLE_END
+from searchmcp.extract.formats.markup.markup import decode_markup, named_property
+from searchmcp.extract.formats.office import grid
+from searchmcp.extract.formats.office.outline import flow_blocks, text_block
+from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.items import Item, Property
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
 
 _Elements = list[tuple[str | None, LexborNode]]
 
-_PARAGRAPH, _LINE, _CELL, _HEADING, _HEADING_END = "\0p", "\0l", "\0c", "\0h", "\0e"
-
 _PARAGRAPH_TAGS = (
     "address article aside blockquote caption center dd details dialog dir div dl dt fieldset figcaption "
     "figure footer form header hgroup hr legend li listing main menu nav noscript ol p plaintext pre section "
-    "summary table textarea tr ul xmp"
+    "summary textarea ul xmp"
 )
-_CELL_TAGS = "td th button label option select input img text desc title annotation"
+_APART_TAGS = "button label option select input img image area text desc title annotation"
 _MARKS_BY_TAG: dict[str | None, tuple[str, str]] = {
-    **dict.fromkeys(_PARAGRAPH_TAGS.split(), (_PARAGRAPH, _PARAGRAPH)),
-    **dict.fromkeys(_CELL_TAGS.split(), (_CELL, _CELL)),
-    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), (_HEADING, _HEADING_END)),
-    "br": (_LINE, ""),
+    **dict.fromkeys(_PARAGRAPH_TAGS.split(), (PARAGRAPH, PARAGRAPH)),
+    **dict.fromkeys(_APART_TAGS.split(), (GAP, GAP)),
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6"), (HEADING, HEADING_END)),
+    "br": (LINE, ""),
+    "table": (TABLE, TABLE_END),
+    "tr": (ROW, ""),
 }
+_CELL_MARKS: dict[str | None, str] = {"td": html_flow.cell_mark(), "th": html_flow.cell_mark(is_name=True)}
 _UNSEEN = {"script", "style", "iframe", "noembed", "rp", "rt", "annotation-xml"}
 _PREFORMATTED = {"pre", "textarea", "xmp", "listing", "plaintext"}
-_OF_INTEREST = {*_MARKS_BY_TAG, *_UNSEEN, "area"}
+_OF_INTEREST = {*_MARKS_BY_TAG, *_CELL_MARKS, *_UNSEEN, *html_styles.BY_TAG}
 _INPUTS_WITHOUT_TEXT = {"hidden", "password", "radio", "checkbox"}
 
 # An HTML parser takes XHTML's <script/> for a start tag and CDATA for a comment, and it discards
@@ -44,23 +51,63 @@ _TEXT_TRAP = re.compile(
     r"|!\[CDATA\[(?P<cdata>(?:(?!</script|</style|<!\[CDATA\[).)*?)\]\]>)",
     re.IGNORECASE | re.DOTALL,
 )
-_MARKS = re.compile(r"\0[plce](?: ?\0[plce])* ?")
+_DATA_PICTURE = re.compile(r"\s*data:(?:image/|application/octet-stream)[^,]*;base64,", re.IGNORECASE)
+
+
+class Page(NamedTuple):
+    properties: list[Property]
+    blocks: list[Block]
+    # The address of each picture.
+    pictures: list[str]
+
+    @property
+    def title(self) -> str:
+        return next((each.value for each in self.properties if each.field == "title"), "")
 
 
 def read(source: Source) -> Iterator[Item]:
-    return html_items(decode_markup(source.read()))
+    return html_items(decode_markup(source.read()), Pictures())
 
 
-def html_items(markup: str) -> Iterator[Property | Block]:
-    """A page's title and other properties, then its text."""
+def html_items(markup: str, pictures: Pictures) -> Iterator[Item]:
+    """A page's title and other properties, its text, and the pictures that are written into it."""
+    page = html_page(markup)
+    yield from page.properties
+    yield from page.blocks
+    yield from inline_pictures(page, pictures)
+
+
+def html_blocks(markup: str) -> Iterator[Item]:
+    """The same without the properties, for a page that is only a part of its document."""
+    return (item for item in html_items(markup, Pictures()) if not isinstance(item, Property))
+
+
+def inline_pictures(page: Page, pictures: Pictures, place: str = "") -> Iterator[Item]:
+    for address in page.pictures:
+        if start := _DATA_PICTURE.match(address):
+            yield from pictures.encoded(unquote(address[start.end() :]), place)
+
+
+def html_page(markup: str, css: str = "") -> Page:
+    """A heading is the place of the text under it. `css` has the style sheets that are kept outside the page."""
     tree = _parse(markup)
-    yield from _properties(tree)
-    yield from _blocks(tree)
-
-
-def html_blocks(markup: str) -> Iterator[Block]:
-    """The text of a page or fragment: a block for each heading, which is its place."""
-    return _blocks(_parse(markup))
+    properties = list(_properties(tree))
+    if (body := tree.body) is None:
+        return Page(properties, [], [])
+    # One walk from Python is quicker than asking the parser for this many tags.
+    elements = [(tag, node) for node in body.traverse() if (tag := node.tag) in _OF_INTEREST]
+    asides = list(dict.fromkeys(_asides(elements)))
+    pictures = [_address(node) for tag, node in elements if tag in ("img", "image")]
+    for node, style in html_styles.styled_by_css(tree, markup, css):
+        html_styles.wrap(node, style)
+    for tag, node in elements:
+        if tag in html_styles.BY_TAG:
+            html_styles.wrap(node, html_styles.BY_TAG[tag])
+        elif tag == "ol":
+            html_lists.number_items(node)
+    _mark_breaks(elements)
+    blocks = [*flow_blocks(html_flow.paragraphs(body.text())), *text_block(asides, aside=True)]
+    return Page(properties, blocks, pictures)
 
 
 def _parse(markup: str) -> LexborHTMLParser:
@@ -77,23 +124,10 @@ def _properties(tree: LexborHTMLParser) -> Iterator[Property]:
         yield from named_property(re.split("[.:]", name)[-1], attributes.get("content") or "")
 
 
-def _blocks(tree: LexborHTMLParser) -> Iterator[Block]:
-    if (body := tree.body) is None:
-        return
-    # One walk from Python is quicker than asking the parser for this many tags.
-    elements = [(tag, node) for node in body.traverse() if (tag := node.tag) in _OF_INTEREST]
-    asides = list(dict.fromkeys(filter(None, _asides(elements))))
-    _mark_breaks(elements)
-    opening, *sections = " ".join(body.text().split()).split(_HEADING)
-    place = ""
-    if text := _lay_out(opening):
-        yield Block(text)
-    for section in sections:
-        place = heading_place(_lay_out(section.partition(_HEADING_END)[0])) or place
-        if text := _lay_out(section):
-            yield Block(text, place)
-    if asides:
-        yield Block("\n\n".join(asides) + "\n\n", aside=True)
+def _address(picture: LexborNode) -> str:
+    """An <image>, in SVG, has it under another name than an <img> does."""
+    named = picture.attributes
+    return named.get("src") or named.get("href") or named.get("xlink:href") or ""
 
 
 def _asides(elements: _Elements) -> Iterator[str]:
@@ -111,7 +145,12 @@ def _mark_breaks(elements: _Elements) -> None:
         if tag in _UNSEEN:
             node.decompose(recursive=False)
             continue
-        before, after = _MARKS_BY_TAG.get(tag, (_CELL, ""))
+        if tag in _CELL_MARKS:
+            node.insert_before(_cell_mark(tag, node))
+            continue
+        if tag not in _MARKS_BY_TAG:
+            continue
+        before, after = _MARKS_BY_TAG[tag]
         if tag in _PREFORMATTED:
             _mark_lines(node)
         elif tag == "input" and node.attrs.sget("type").lower() not in _INPUTS_WITHOUT_TEXT:
@@ -121,19 +160,15 @@ def _mark_breaks(elements: _Elements) -> None:
             node.insert_after(after)
 
 
+def _cell_mark(tag: str | None, cell: LexborNode) -> str:
+    named = cell.attributes
+    if "colspan" not in named and "rowspan" not in named:
+        return _CELL_MARKS[tag]
+    columns, rows = grid.span(named.get("colspan")), grid.span(named.get("rowspan"))
+    return html_flow.cell_mark(columns, rows, is_name=tag == "th")
+
+
 def _mark_lines(element: LexborNode) -> None:
     for node in [node for node in element.traverse(include_text=True) if node.is_text_node]:
         if "\n" in (text := node.text_content or ""):
-            node.replace_with(text.replace("\n", _LINE))
-
-
-def _lay_out(marked: str) -> str:
-    text = _MARKS.sub(_widest_break, marked.replace(" \0", "\0")).strip()
-    return text and text + "\n\n"
-
-
-def _widest_break(match: re.Match[str]) -> str:
-    marks = match[0]
-    if _PARAGRAPH in marks or _HEADING_END in marks:
-        return "\n\n"
-    return "\n" * min(marks.count(_LINE), 2) or "\t"
+            node.replace_with(text.replace("\n", LINE))

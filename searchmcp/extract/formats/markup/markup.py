@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from searchmcp.extract.decode import decode
+from searchmcp.extract.formats.office import runs
 from searchmcp.extract.items import Property
 
 _DECLARATION = re.compile(
@@ -53,5 +54,5 @@ def named_property(name: str, value: str) -> Iterator[Property]:
 
 def heading_place(heading: str) -> str:
     """A heading as it is cited: on one line, and short."""
-    place = " ".join(heading.split())
+    place = " ".join(runs.resolved(heading, []).split())
     return place if len(place) <= _LONGEST_PLACE else place[: _LONGEST_PLACE - 1].rstrip() + "…"

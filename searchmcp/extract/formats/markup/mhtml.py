@@ -7,6 +7,7 @@ from searchmcp.extract.formats.mail.eml import attachment
 from searchmcp.extract.formats.mail.mime import Entity
 from searchmcp.extract.formats.markup.html import html_items
 from searchmcp.extract.formats.markup.markup import decode_markup
+from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.items import Item, Problem, Property
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
@@ -16,7 +17,7 @@ def read(source: Source) -> Iterator[Item]:
     archive = Entity(source.read().removeprefix(b"\xef\xbb\xbf").lstrip())
 
     has_title = False
-    for item in _content(archive):
+    for item in _content(archive, Pictures()):
         is_title = isinstance(item, Property) and item.field == "title"
         # The page comes first; later titles are those of its frames.
         if not (is_title and has_title):
@@ -26,14 +27,16 @@ def read(source: Source) -> Iterator[Item]:
         yield Property("subject", subject)
 
 
-def _content(entity: Entity) -> Iterator[Item]:
+def _content(entity: Entity, pictures: Pictures) -> Iterator[Item]:
     if parts := list(entity.parts()):
         for part in parts:
-            yield from _content(part)
+            yield from _content(part, pictures)
         if entity.is_cut_short:
             yield Problem("damaged (the file ends before its last part does)")
     elif entity.type in ("text/html", "application/xhtml+xml") or entity.type.startswith("multipart/"):
-        yield from html_items(decode_markup(entity.body(), entity.charset))
+        yield from html_items(decode_markup(entity.body(), entity.charset), pictures)
+    elif entity.type.startswith("image/"):
+        yield from pictures.read(entity.body())
     elif entity.type == "text/plain":
         yield Block(decode(entity.body(), entity.charset).strip() + "\n\n")
     elif entity.type == "application/pdf" or entity.keyword("content-disposition") == "attachment":

@@ -34,7 +34,8 @@ _FIRST_TAG = re.compile(r"<(?:[\w.-]+:)?(\w[\w.-]*)([^>]*)")
 
 
 def read(source: Source) -> Iterator[Item]:
-    pieces = _decoded(source)
+    problems: list[Problem] = []
+    pieces = _decoded(source, problems)
     first = next(pieces, "")
     prolog = _COMMENT.sub("", first[:_PROLOG_REACH])
     root = _FIRST_TAG.search(prolog)
@@ -52,6 +53,7 @@ def read(source: Source) -> Iterator[Item]:
             yield from collector.take()
     parser.close()
     yield from collector.take()
+    yield from problems
     if faults := parser.feed_error_log.filter_from_fatals():
         yield Problem(f"damaged (the XML is malformed at line {faults[0].line}, so text may be missing)")
 
@@ -67,10 +69,10 @@ def _parser(target: Any) -> Any:
     )
 
 
-def _decoded(source: Source) -> Iterator[str]:
+def _decoded(source: Source, problems: list[Problem]) -> Iterator[str]:
     if source.size <= _DECODED_WHOLE:
         return iter([decode_markup(source.read())])
-    return (block.text for block in text.read(source))
+    return (block.text for block in text.blocks(source, problems))
 
 
 def _mended(declared_entities: set[str], slip: re.Match[str]) -> str:

@@ -6,11 +6,20 @@ An element that stands among text is part of a paragraph. Any other starts and e
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from types import MappingProxyType
 
 from searchmcp.extract.formats.markup.markup import named_property
-from searchmcp.extract.items import Item
-from searchmcp.model import Block
+from searchmcp.extract.formats.office import runs
+from searchmcp.extract.formats.office.outline import text_block
+from searchmcp.extract.items import Item, Property
 
+OFFICE_FIELDS = MappingProxyType({"Title": "title", "Author": "author", "Subject": "subject"})
+# Elements of FictionBook, DocBook, JATS and Excel whose text must not join its neighbours.
+_RUN_STYLES = {
+    **dict.fromkeys(("sup", "Sup", "superscript"), runs.RAISED),
+    **dict.fromkeys(("sub", "Sub", "subscript"), runs.LOWERED),
+    **dict.fromkeys(("strikethrough", "strike", "del"), runs.STRUCK),
+}
 _DUBLIN_CORE = "{http://purl.org/dc/"
 _MACHINE_NAMESPACES = (
     "{http://www.w3.org/2001/XMLSchema-instance}",
@@ -27,8 +36,8 @@ class Collector:
 
     # Elements that may change the look of part of a word.
     within_words = frozenset(
-        {"a", "b", "i", "u", "s", "em", "strong", "sub", "sup", "small", "span", "font"}
-        | {"emphasis", "strikethrough", "hi", "bold", "italic", "tspan"}
+        {"a", "b", "i", "u", "s", "em", "strong", "small", "span", "font"}
+        | {"emphasis", "hi", "bold", "italic", "tspan", *_RUN_STYLES}
     )
     # Elements whose content is not for reading.
     unread = frozenset[str]()
@@ -44,6 +53,8 @@ class Collector:
         # For each open element, whether it is known to be in or to hold running text.
         self._in_text = [False]
         self._unread_depth = 0
+        # For each open element, the style of its text. Outside running text, such a name may be a field of data.
+        self._styles = [""]
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         name = local_name(tag)
@@ -52,6 +63,7 @@ class Collector:
             return
         in_text = self._in_text[-1]
         self._in_text.append(in_text and name in self.within_words)
+        self._styles.append(_RUN_STYLES.get(name, self._styles[-1]) if in_text else "")
         self.part_before(name, in_text)
         if attributes and self.attributes_are_text:
             self._add_attributes(attributes)
@@ -61,7 +73,7 @@ class Collector:
             return
         if not text.isspace():
             self._in_text[-1] = True
-            self.words.append(text)
+            self.words.append(runs.wrapped(text, self._styles[-1]))
         elif self.words:
             self.words.append(text)
 
@@ -70,8 +82,9 @@ class Collector:
             self._unread_depth -= 1
             return
         if tag.startswith(_DUBLIN_CORE):
-            self.items += named_property(local_name(tag), "".join(self.words))
+            self.items += named_property(local_name(tag), runs.resolved("".join(self.words), []))
         self._in_text.pop()
+        self._styles.pop()
         self.part_after(local_name(tag), self._in_text[-1])
 
     def close(self) -> None:
@@ -101,10 +114,8 @@ class Collector:
         return "".join(words)
 
     def end_block(self) -> None:
-        if self.paragraphs:
-            self.items.append(Block("\n\n".join(self.paragraphs) + "\n\n", self.place))
-        if self._asides:
-            self.items.append(Block("\n\n".join(self._asides) + "\n\n", self.place, aside=True))
+        self.items += text_block(self.paragraphs, self.place)
+        self.items += text_block(self._asides, self.place, aside=True)
         self.paragraphs, self._asides = [], []
 
     def take(self) -> Iterator[Item]:
@@ -119,6 +130,19 @@ class Collector:
             self._asides.append(line)
 
 
+class Document(Collector):
+    """For a vocabulary whose attributes are mere formatting."""
+
+    attributes_are_text = False
+    # Elements whose text is also a property.
+    fields: Mapping[str, str] = MappingProxyType({})
+
+    def part_after(self, name: str, in_text: bool) -> None:
+        if field := self.fields.get(name):
+            self.items.append(Property(field, " ".join(runs.resolved("".join(self.words), []).split())))
+        super().part_after(name, in_text)
+
+
 @lru_cache(1024)
 def local_name(tag: str) -> str:
     """A name without its namespace, or its prefix if that was never declared."""
@@ -128,7 +152,7 @@ def local_name(tag: str) -> str:
 def readable(text: str) -> str:
     text = text.strip()
     if "<" in text and _ESCAPED_HTML.search(text):
-        from searchmcp.extract.formats.markup.html import html_blocks
+        from searchmcp.extract.formats.markup.html import html_page
 
-        return "".join(block.text for block in html_blocks(text)).strip()
+        return "".join(block.text for block in html_page(text).blocks).strip()
     return "" if _BASE64.fullmatch(text) else " ".join(text.split())

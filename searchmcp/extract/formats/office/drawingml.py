@@ -1,15 +1,24 @@
 """Text in the drawings that Word, Excel and PowerPoint share: shapes, charts and SmartArt."""
 
+import re
 from collections.abc import Iterator
 
 from lxml import etree
 
-from searchmcp.extract.formats.office.outline import text_block
+from searchmcp.extract.formats.office import grid, runs
+from searchmcp.extract.formats.office.numerals import numeral
+from searchmcp.extract.formats.office.outline import Paragraph, text_block
 from searchmcp.extract.formats.office.package import Element, Package, guarded, local_name
 from searchmcp.extract.items import Item
 
 _ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
 _GRAPHICS = {"chart": "chart", "chartEx": "chart", "chartUserShapes": "chart", "diagramData": "diagram"}
+_NUMERALS = {
+    "arabic": "decimal", "alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman",
+    "romanUc": "upperRoman", "thaiNum": "thaiNumbers", "thaiAlpha": "thaiLetters", "hindiNum": "hindiNumbers",
+}  # fmt: skip
+_PUNCTUATION = {"Period": "{}. ", "ParenR": "{}) ", "ParenBoth": "({}) ", "Plain": "{} "}
+_NUMBERING = re.compile(f"({'|'.join(_NUMERALS)})({'|'.join(_PUNCTUATION)})")
 
 
 def keep_one_alternative(root: Element) -> None:
@@ -21,9 +30,58 @@ def keep_one_alternative(root: Element) -> None:
 
 
 def paragraphs(root: Element) -> Iterator[str]:
-    for paragraph in root.iter("{*}p"):
-        pieces = paragraph.iter("{*}t", "{*}br")
-        yield "".join("\n" if local_name(piece) == "br" else piece.text or "" for piece in pieces)
+    return map(_text, root.iter("{*}p"))
+
+
+def content(root: Element) -> Iterator[Paragraph]:
+    """The paragraphs and tables, in order."""
+    labels = dict(_labels(root))
+    in_tables = {paragraph for table in root.iter("{*}tbl") for paragraph in table.iter("{*}p")}
+    for element in root.iter("{*}p", "{*}tbl"):
+        if local_name(element) == "tbl":
+            # A cell that a merged one covers is written out too, so the spans need not be read.
+            rows = [list(map(_cell, row.iterchildren("{*}tc"))) for row in element.iterchildren("{*}tr")]
+            yield from grid.table_content(rows)
+        elif element not in in_tables:
+            yield Paragraph(labels.get(element, "") + _text(element))
+
+
+def _labels(root: Element) -> Iterator[tuple[Element, str]]:
+    """The automatic numbers. A count goes on until a paragraph of its level or above is not numbered alike."""
+    for body in dict.fromkeys(body for mark in root.iter("{*}buAutoNum") for body in mark.iterancestors("{*}txBody")):
+        counts: dict[str, tuple[tuple[str, int], int]] = {}
+        for paragraph in filter(_text, body.iterchildren("{*}p")):
+            # One digit, so levels compare as text.
+            level = next((each.get("lvl", "0") for each in paragraph.iterchildren("{*}pPr")), "0")
+            mark = paragraph.find("{*}pPr/{*}buAutoNum")
+            previous = counts.get(level)
+            counts = {above: count for above, count in counts.items() if above < level}
+            if mark is not None and (found := _NUMBERING.fullmatch(mark.get("type", ""))):
+                scheme = found[0], grid.span(mark.get("startAt"))
+                number = previous[1] + 1 if previous and previous[0] == scheme else scheme[1]
+                counts[level] = scheme, number
+                yield paragraph, _PUNCTUATION[found[2]].format(numeral(number, _NUMERALS[found[1]]) or "")
+
+
+def _cell(cell: Element) -> grid.Cell:
+    return grid.Cell(list(map(Paragraph, paragraphs(cell))))
+
+
+def _text(paragraph: Element) -> str:
+    return "".join(map(_piece, paragraph.iter("{*}t", "{*}br")))
+
+
+def _piece(piece: Element) -> str:
+    if local_name(piece) == "br":
+        return "\n"
+    properties = piece.getprevious()
+    if properties is None:
+        return piece.text or ""
+    # In thousandths of a percent of the type's size, or with a percent sign in Strict files.
+    shift = properties.get("baseline", "0").strip("0%")
+    struck = properties.get("strike", "noStrike") != "noStrike"
+    style = runs.style_of(struck=struck, raised=shift[:1].isdigit(), lowered=shift.startswith("-"))
+    return runs.wrapped(piece.text or "", style)
 
 
 def descriptions(root: Element) -> list[str]:

@@ -1,4 +1,4 @@
-"""What an office document carries besides its text: other documents, and pasted scans."""
+"""The documents that an office document carries inside it."""
 
 import io
 import posixpath
@@ -9,16 +9,9 @@ from typing import Any
 
 from searchmcp.extract.formats.office.compound_file import compound_file
 from searchmcp.extract.formats.office.package import MEGABYTE, OLE_SIGNATURE, Package, guarded
-from searchmcp.extract.items import Item, Member, OcrPage, Problem
-from searchmcp.model import Block
+from searchmcp.extract.items import Item, Member, Problem
 
 MAX_OBJECT_BYTES = 128 * MEGABYTE
-# A page number, a caption or a stamp may be typed beside a scan.
-NEXT_TO_NO_TEXT = 200
-# Smaller pictures are logos and photographs; a page at 72 dpi is 595 by 842.
-MIN_SCAN_SIDE, MIN_SCAN_PIXELS = 300, 450_000
-
-_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp")
 # By the stream that marks it: the type of an OLE object that is a document as it stands.
 _WHOLE_OBJECTS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
 _OBJECT_FAILURES = (OSError, ValueError, struct.error)
@@ -106,31 +99,3 @@ def packaged_file(data: bytes) -> Iterator[Item]:
 
 def member(name: str, data: bytes) -> Member:
     return Member(name, partial(io.BytesIO, data), len(data))
-
-
-def has_next_to_no_text(items: Iterable[Item]) -> bool:
-    flow = (item for item in items if isinstance(item, Block) and not item.aside)
-    return sum(len(block.text) for block in flow) < NEXT_TO_NO_TEXT
-
-
-def packaged_scans(package: Package, parts: Iterable[str], place: str = "", page: int | None = None) -> Iterator[Item]:
-    pictures = (package.read(part, MAX_OBJECT_BYTES) for part in parts if part.lower().endswith(_PICTURES))
-    return guarded("a picture", scans(pictures, place, page))
-
-
-def scans(pictures: Iterable[bytes], place: str = "", page: int | None = None) -> Iterator[Item]:
-    """Those of the pictures that are large enough to be a page."""
-    for data in pictures:
-        if _is_page_sized(data):
-            yield OcrPage(partial(bytes, data), place, page)
-
-
-def _is_page_sized(data: bytes) -> bool:
-    from PIL import Image
-
-    try:
-        with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TIFF", "BMP", "GIF", "WEBP")) as picture:
-            width, height = picture.size
-    except (OSError, Image.DecompressionBombError):
-        return False
-    return min(width, height) >= MIN_SCAN_SIDE and width * height >= MIN_SCAN_PIXELS

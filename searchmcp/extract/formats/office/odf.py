@@ -1,7 +1,7 @@
 """OpenDocument text, spreadsheets, presentations and drawings, zipped or flat."""
 
 import posixpath
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from itertools import groupby
 from typing import IO, cast
 
@@ -9,9 +9,11 @@ from lxml import etree
 
 from searchmcp.errors import PasswordError, TooLargeError
 from searchmcp.extract.formats.office import embedded
+from searchmcp.extract.formats.office.odf_sheets import Sheet
+from searchmcp.extract.formats.office.odf_styles import Styles
 from searchmcp.extract.formats.office.odf_text import TextWalker
 from searchmcp.extract.formats.office.office_properties import named_properties
-from searchmcp.extract.formats.office.outline import flow_blocks, text_block
+from searchmcp.extract.formats.office.outline import flow_blocks, paragraph_blocks, text_block
 from searchmcp.extract.formats.office.package import (
     MAX_TREE_BYTES,
     MEGABYTE,
@@ -23,12 +25,11 @@ from searchmcp.extract.formats.office.package import (
     open_package,
     parse_xml,
 )
-from searchmcp.extract.formats.sheets import sheet_text
+from searchmcp.extract.formats.office.pictures import Pictures
+from searchmcp.extract.formats.sheets.sheet_text import sheet_place
 from searchmcp.extract.items import Item, Property
 from searchmcp.extract.source import Source
 
-# A filled cell or row may claim to repeat a million times. More copies would find no other word.
-MAX_REPEATS = 16
 # A flat file names its kind in its first element, after a long list of namespaces.
 _KIND_WITHIN = 8192
 _MANIFEST = "META-INF/manifest.xml"
@@ -43,133 +44,131 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _flat(source: Source, head: bytes) -> Iterator[Item]:
+    document = _Document(None)
     if b"opendocument.spreadsheet" in head:
         with source.open() as stream:
-            root = yield from _sheets(stream)
+            root = yield from document.sheets(stream)
     elif source.size > MAX_TREE_BYTES * 2:
         raise TooLargeError(f"over {MAX_TREE_BYTES * 2 // MEGABYTE} MB of XML")
     else:
         root = parse_xml(source.read())
-        yield from _body(root)
+        yield from document.body(root)
     yield from _properties(root)
-    yield from _master_pages(root)
+    yield from document.master_pages(root)
 
 
 def _zipped(source: Source) -> Iterator[Item]:
     with open_package(source) as package:
         if _MANIFEST in package and b"encryption-data" in package.read(_MANIFEST):
             raise PasswordError
-        yield from guarded("the properties", _part(package, "meta.xml"))
+        document = _Document(package)
+        yield from guarded("the properties", _packaged_properties(package))
+        masters = list(guarded("the headers and footers", document.styles_part(package)))
         if "mimetype" in package and any(k in package.read("mimetype") for k in (b"spreadsheet", b"calc")):
             with package.open("content.xml") as stream:
-                yield from _sheets(stream)
+                yield from document.sheets(stream)
         else:
-            items = list(_body(package.xml("content.xml")))
-            yield from items
-            if embedded.has_next_to_no_text(items):
-                yield from embedded.packaged_scans(package, (n for n in package.names() if "Pictures/" in n))
-        yield from guarded("the headers and footers", _part(package, "styles.xml"))
+            yield from document.body(package.xml("content.xml"))
+        yield from masters
+        # Backgrounds, which only styles name. An SVM file that is left is the preview of a table.
+        left = (name for name in package.names() if "Pictures/" in name and not name.endswith(".svm"))
+        yield from document.pictures.packaged(package, left)
         for name in package.names():
             yield from guarded("an embedded object", _object(package, name))
-
-
-def _part(package: Package, name: str) -> Iterator[Item]:
-    if name in package:
-        root = package.xml(name)
-        yield from _properties(root)
-        yield from _master_pages(root)
 
 
 def _object(package: Package, name: str) -> Iterator[Item]:
     """A chart or other OpenDocument object is a folder of parts; a foreign one is an OLE file."""
     folder, base = posixpath.split(name)
     if folder and base == "content.xml":
-        walker = TextWalker()
-        texts = walker.texts(package.xml(name))
-        texts += (text for aside in walker.asides.values() for text in aside)
-        yield from text_block(texts, "embedded object", aside=True)
+        root = package.xml(name)
+        walker = TextWalker(Styles([root]))
+        paragraphs = list(walker.paragraphs(root))
+        paragraphs += (paragraph for aside in walker.asides.values() for paragraph in aside)
+        yield from paragraph_blocks(paragraphs, "embedded object", aside=True)
     elif not folder and base.startswith("Object "):
         yield from embedded.packaged_object(package, name)
+
+
+def _packaged_properties(package: Package) -> Iterator[Item]:
+    if "meta.xml" in package:
+        yield from _properties(package.xml("meta.xml"))
 
 
 def _properties(root: Element) -> Iterator[Item]:
     return named_properties((local_name(item), item.text or "") for item in root.iterfind("{*}meta/*"))
 
 
-def _master_pages(root: Element) -> Iterator[Item]:
-    """Headers and footers, and what a master prints on its slides other than prompts."""
-    walker = TextWalker()
-    for part in root.iterfind("{*}master-styles/{*}master-page/*"):
-        name = local_name(part)
-        if attribute(part, "display") == "false" or name == "notes":
-            continue
-        if name in _RUNNING:
-            walker.set_aside(name.partition("-")[0], part)
-        elif attribute(part, "class") in ("", "header", "footer"):
-            walker.set_aside("slide master", part)
-    for place, texts in walker.asides.items():
-        yield from text_block(dict.fromkeys(texts), place, aside=True)
+class _Document:
+    def __init__(self, package: Package | None) -> None:
+        self._package = package
+        self._style_parts: list[Element] = []
+        self.pictures = Pictures()
 
+    def styles_part(self, package: Package) -> Iterator[Item]:
+        if "styles.xml" in package:
+            self._style_parts.append(package.xml("styles.xml"))
+            yield from self.master_pages(self._style_parts[0])
 
-def _body(root: Element) -> Iterator[Item]:
-    walker = TextWalker()
-    pages = root.findall("{*}body/*/{*}page") or root.findall("{*}body/{*}page")
-    if not pages:
-        yield from flow_blocks(walker.paragraphs(root.iterfind("{*}body")))
-        yield from _asides(walker)
-    unit = "slide" if root.find("{*}body/{*}drawing") is None else "p."
-    for number, page in enumerate(pages, 1):
-        yield from text_block(walker.texts(page), f"{unit} {number}", number)
-        yield from _asides(walker, f"{unit} {number}, ", number)
-    declared = root.iter("{*}header-decl", "{*}footer-decl", "{*}date-time-decl")
-    yield from text_block((running.text or "" for running in declared), "header or footer", aside=True)
+    def master_pages(self, root: Element) -> Iterator[Item]:
+        """Headers and footers, and what a master prints on its slides other than prompts."""
+        walker = TextWalker(Styles([root]))
+        for part in root.iterfind("{*}master-styles/{*}master-page/*"):
+            name = local_name(part)
+            if attribute(part, "display") == "false" or name == "notes":
+                continue
+            if name in _RUNNING:
+                walker.set_aside(name.partition("-")[0], part)
+            elif attribute(part, "class") in ("", "header", "footer"):
+                walker.set_aside("slide master", part)
+        for place, paragraphs in walker.asides.items():
+            yield from paragraph_blocks(dict.fromkeys(paragraphs), place, aside=True)
+        yield from self._pictures(walker)
 
+    def body(self, root: Element) -> Iterator[Item]:
+        walker = self._walker(root)
+        pages = root.findall("{*}body/*/{*}page") or root.findall("{*}body/{*}page")
+        if not pages:
+            yield from flow_blocks(walker.paragraphs(root.iterfind("{*}body")))
+            yield from self._asides(walker)
+        unit = "slide" if root.find("{*}body/{*}drawing") is None else "p."
+        for number, page in enumerate(pages, 1):
+            yield from paragraph_blocks(walker.paragraphs(page), f"{unit} {number}", number)
+            yield from self._asides(walker, f"{unit} {number}", number)
+        declared = root.iter("{*}header-decl", "{*}footer-decl", "{*}date-time-decl")
+        yield from text_block((running.text or "" for running in declared), "header or footer", aside=True)
 
-def _asides(walker: TextWalker, within: str = "", page: int | None = None) -> Iterator[Item]:
-    for place, texts in walker.take_asides().items():
-        yield from text_block(texts, within + place, page, aside=True)
+    def sheets(self, stream: IO[bytes]) -> Generator[Item, None, Element]:
+        """Streams the rows, and returns the tree that is left without them."""
+        parser = etree.iterparse(stream, tag="{*}table-row", resolve_entities=False, huge_tree=True)
+        walker = None
+        for table, rows in groupby((row for _, row in parser), key=_sheet_of):
+            # The styles come before the first row, and so have been parsed by now.
+            walker = walker or self._walker(table.getroottree().getroot())
+            name = attribute(table, "name")
+            yield Property("properties", name)
+            yield from Sheet(name, walker).items(rows)
+            walker.add("text box", walker.paragraphs(table.iterchildren("{*}shapes", "{*}forms")))
+            yield from self._asides(walker, sheet_place(name))
+        return cast(Element, parser.root)
 
+    def _walker(self, content: Element) -> TextWalker:
+        return TextWalker(Styles([*self._style_parts, content]))
 
-def _sheets(stream: IO[bytes]) -> Generator[Item, None, Element]:
-    """Streams the rows, and returns the tree that is left without them."""
-    parser = etree.iterparse(stream, tag="{*}table-row", resolve_entities=False, huge_tree=True)
-    walker = TextWalker()
-    for table, rows in groupby((row for _, row in parser), key=_sheet_of):
-        name = attribute(table, "name")
-        yield Property("properties", name)
-        yield from sheet_text.row_blocks(name, _rows(rows, walker))
-        walker.add("text box", walker.texts(table.iterchildren("{*}shapes", "{*}forms")))
-        yield from _asides(walker, f"{sheet_text.sheet_place(name)}, ")
-    return cast(Element, parser.root)
+    def _asides(self, walker: TextWalker, within: str = "", page: int | None = None) -> Iterator[Item]:
+        for place, paragraphs in walker.take_asides().items():
+            yield from paragraph_blocks(paragraphs, f"{within}, {place}" if within else place, page, aside=True)
+        yield from self._pictures(walker, within, page)
+
+    def _pictures(self, walker: TextWalker, place: str = "", page: int | None = None) -> Iterator[Item]:
+        images, walker.images = walker.images, []
+        for image in images:
+            part = attribute(image, "href").removeprefix("./")
+            if self._package and part in self._package:
+                yield from self.pictures.packaged(self._package, [part], place, page)
+            elif written := image.findtext("{*}binary-data"):
+                yield from self.pictures.encoded(written, place, page)
 
 
 def _sheet_of(row: Element) -> Element:
     return [row, *row.iterancestors("{*}table")][-1]
-
-
-def _rows(rows: Iterable[Element], walker: TextWalker) -> Iterator[tuple[int, list[str]]]:
-    number = 1
-    for row in rows:
-        # The rows of a table inside a shape are read with that shape.
-        if next(row.iterancestors("{*}frame"), None) is not None:
-            continue
-        values = [value for cell in row if len(cell) or cell.attrib for value in _cell(cell, walker)]
-        repeats = _repeats(row, "number-rows-repeated")
-        yield from ((number + copy, values) for copy in range(min(repeats, MAX_REPEATS)))
-        number += repeats
-        row.clear()
-        # Only rows are dropped: the sheet's shapes stand before them, and are still to be read.
-        for done in list(row.itersiblings("{*}table-row", preceding=True)):
-            next(done.iterancestors()).remove(done)
-
-
-def _cell(cell: Element, walker: TextWalker) -> list[str]:
-    shown = " ".join(walker.texts(cell))
-    date = attribute(cell, "date-value").replace("T", " ").removesuffix(" 00:00:00")
-    text = date or shown or attribute(cell, "value") or attribute(cell, "string-value")
-    return [text] * min(_repeats(cell, "number-columns-repeated"), MAX_REPEATS) if text else []
-
-
-def _repeats(element: Element, name: str) -> int:
-    count = attribute(element, name)
-    return max(1, int(count)) if count.isdecimal() else 1

@@ -1,7 +1,6 @@
 """OLE compound files, in which Office kept its documents until 2007."""
 
 import codecs
-import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,9 +24,10 @@ _SUMMARY = {
 _MORE = {2: "category", 14: "manager", 15: "company"}
 _STRING, _WIDE_STRING, _TIME = 30, 31, 64
 _EPOCH = datetime(1601, 1, 1, tzinfo=UTC)
-_CODECS = {1200: "utf-16-le", 10000: "mac-roman", 32768: "mac-roman"}
-# The header of an OfficeArt record that holds a JPEG or a PNG, then one or two ids and a tag.
-_PICTURE = re.compile(rb"[\x1d\x1e]\xf0(....)(.{17}|.{33})(?=\xff\xd8\xff|\x89PNG)", re.DOTALL)
+_CODECS = {
+    1200: "utf-16-le", 10000: "mac-roman", 10004: "mac-arabic", 10006: "mac-greek", 10007: "mac-cyrillic",
+    10029: "mac-latin2", 10079: "mac-iceland", 10081: "mac-turkish", 32768: "mac-roman",
+}  # fmt: skip
 
 
 @contextmanager
@@ -64,11 +64,6 @@ def codec(code_page: int) -> str:
         return codecs.lookup(_CODECS.get(code_page, f"cp{code_page}")).name
     except LookupError:
         return "cp1252"
-
-
-def pictures(stream: bytes) -> Iterator[bytes]:
-    for found in _PICTURE.finditer(stream):
-        yield stream[found.end() : found.start(2) + int.from_bytes(found[1], "little")]
 
 
 def _named_values(stream: bytes, names: dict[int, str]) -> Iterator[tuple[str, str]]:

@@ -1,13 +1,15 @@
-"""Paragraphs to blocks, each cited by its clause number or else by the heading above it."""
+"""Paragraphs and tables to blocks, each cited by its clause number or else by the heading above it."""
 
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from searchmcp.extract import tables
+from searchmcp.extract.formats.markup.markup import heading_place
+from searchmcp.extract.formats.office import runs
 from searchmcp.model import Block
 
-MAX_HEADING = 80
 DOTTED = re.compile(r"\d\.\d")
 # Office keeps the bullets and arrows of symbol fonts here. They would count as letters of the next word.
 _DINGBAT = re.compile("[\uf000-\uf0ff]")
@@ -25,33 +27,77 @@ class Number(NamedTuple):
     series: Hashable
 
 
+class Table(NamedTuple):
+    rows: tuple[tuple[str, ...], ...]
+    # The file says that the first row names the columns.
+    marked: bool = False
+
+
 class Paragraph(NamedTuple):
+    # It may hold runs that `runs.wrapped` has wrapped.
     text: str
     heading: bool = False
     number: Number | None = None
     # Not the text of the clause before it. A centred line, for one, is often the title of a schedule.
     breaks_clause: bool = False
+    # A table takes the place of a paragraph in the flow, and has no text besides.
+    table: Table | None = None
 
     @property
     def shown(self) -> str:
-        label = self.number.label if self.number else ""
-        return f"{label} {self.text.strip()}".strip()
+        if self.table:
+            return "\n".join(map(tables.row_text, self.table.rows))
+        return f"{self.number.label} {self.text.strip()}".strip() if self.number else self.text.strip()
 
 
 def flow_blocks(paragraphs: Iterable[Paragraph]) -> Iterator[Block]:
     """The main text. Neighbours that share a place are one block."""
-    filled = [paragraph for paragraph in paragraphs if paragraph.text.strip()]
+    filled = [paragraph for paragraph in paragraphs if paragraph.table or paragraph.text.strip()]
     for place, run in groupby(zip(_places(filled), filled, strict=True), key=lambda pair: pair[0]):
-        yield from text_block((paragraph.shown for _, paragraph in run), place)
+        yield from paragraph_blocks((paragraph for _, paragraph in run), place)
+
+
+def paragraph_blocks(
+    paragraphs: Iterable[Paragraph], place: str = "", page: int | None = None, *, aside: bool = False
+) -> Iterator[Block]:
+    """Paragraphs and tables that have one place."""
+    texts: list[str] = []
+    for paragraph in paragraphs:
+        if paragraph.table:
+            yield from text_block(texts, place, page, aside=aside)
+            yield from _table_blocks(paragraph.table, place, page, aside)
+            texts = []
+        else:
+            texts.append(paragraph.shown)
+    yield from text_block(texts, place, page, aside=aside)
 
 
 def text_block(
     paragraphs: Iterable[str], place: str = "", page: int | None = None, *, aside: bool = False
 ) -> Iterator[Block]:
-    """One block of these paragraphs, or none if they are all blank."""
-    cleaned = (_DINGBAT.sub(" ", paragraph).strip() for paragraph in paragraphs)
-    if text := "".join(f"{paragraph}\n\n" for paragraph in cleaned if paragraph):
-        yield Block(text, place, page, aside=aside)
+    """One block of these paragraphs, or none if they are all blank. What is struck out follows as another."""
+    struck: list[str] = []
+    cleaned = [_cleaned(paragraph, struck) for paragraph in paragraphs]
+    if text := "\n\n".join(filter(None, cleaned)):
+        yield Block(text + "\n\n", place, page, aside=aside)
+    yield from struck_block(struck, place, page)
+
+
+def struck_block(struck: list[str], place: str, page: int | None = None) -> Iterator[Block]:
+    """A person still sees what is struck out, so it is found, and cited as what it is."""
+    if struck:
+        yield from text_block(struck, f"{place}, struck out" if place else "struck out", page, aside=True)
+
+
+def _table_blocks(table: Table, place: str, page: int | None, aside: bool) -> Iterator[Block]:
+    struck: list[str] = []
+    rows = ([_cleaned(cell, struck) for cell in row] for row in table.rows)
+    yield from tables.table_blocks(rows, place, page, aside=aside, marked=table.marked)
+    yield from struck_block(struck, place, page)
+
+
+def _cleaned(text: str, struck: list[str]) -> str:
+    return (text if text.isascii() else _DINGBAT.sub(" ", runs.resolved(text, struck))).strip()
 
 
 def _places(paragraphs: Sequence[Paragraph]) -> Iterator[str]:
@@ -62,7 +108,7 @@ def _places(paragraphs: Sequence[Paragraph]) -> Iterator[str]:
     for index, paragraph in enumerate(paragraphs):
         number = paragraph.number
         if paragraph.heading:
-            heading, clause = _shortened(paragraph.shown), None
+            heading, clause = heading_place(paragraph.shown), None
         if number is None:
             if paragraph.breaks_clause or _TYPED_NUMBER.match(paragraph.text):
                 clause = None
@@ -101,8 +147,3 @@ def _citation(number: Number | None) -> str:
         first = first[:-1]
     sign = "" if " " in first or first.startswith("§") else "§"
     return sign + first + "".join(f"({step.strip('()')})" for step in rest)
-
-
-def _shortened(heading: str) -> str:
-    line = " ".join(heading.split())
-    return line if len(line) <= MAX_HEADING else line[: MAX_HEADING - 1].rstrip() + "…"

@@ -147,7 +147,16 @@ def local_name(element: Element) -> str:
 
 def attribute(element: Element, name: str) -> str:
     """The value of an attribute that has a namespace, whichever that is."""
-    return next((value for key, value in element.items() if key.endswith("}" + name)), "")
+    ending = "}" + name
+    for key, value in element.items():
+        if key.endswith(ending):
+            return value
+    return ""
+
+
+def attributes(element: Element) -> dict[str, str]:
+    """All of them, by their names without a namespace."""
+    return {key.rpartition("}")[2]: value for key, value in element.items()}
 
 
 def guarded(what: str, items: Iterator[Item]) -> Iterator[Item]:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from lxml import etree
 
 from searchmcp.extract.formats.office import drawingml, embedded
+from searchmcp.extract.formats.office.encryption import unlocking
 from searchmcp.extract.formats.office.office_properties import ooxml_properties
-from searchmcp.extract.formats.office.outline import text_block
+from searchmcp.extract.formats.office.outline import paragraph_blocks, text_block
 from searchmcp.extract.formats.office.package import Element, Package, attribute, guarded, is_ole, open_package
+from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.source import Source
 
@@ -16,6 +18,10 @@ _MASTERS = ("slideLayout", "slideMaster", "notesMaster", "handoutMaster")
 
 
 def read(source: Source) -> Iterator[Item]:
+    return unlocking(_read, source)
+
+
+def _read(source: Source) -> Iterator[Item]:
     if is_ole(source):
         from searchmcp.extract.formats.slides import legacy_slides
 
@@ -30,28 +36,25 @@ def _presentation(package: Package, main: str) -> Iterator[Item]:
     links = package.links(main)
     ids = (attribute(slide, "id") for slide in package.xml(main).iterfind("{*}sldIdLst/{*}sldId"))
     slides = {number: links[link_id].part if link_id in links else "" for number, link_id in enumerate(ids, 1)}
-    items: list[Item] = []
+    pictures = Pictures()
     for number, part in slides.items():
         if part in package:
-            items += guarded(f"slide {number}", _slide(package, part, number))
+            yield from guarded(f"slide {number}", _slide(package, part, number, pictures))
         else:
-            items.append(Problem(f"slide {number} is missing"))
-    yield from items
-    masters = text_block(_master_texts(package, [main, *slides.values()]), "slide master", aside=True)
-    yield from guarded("a slide master", masters)
-    if embedded.has_next_to_no_text(items):
-        for number, part in slides.items():
-            yield from embedded.packaged_scans(package, package.linked(part, "image"), f"slide {number}", number)
+            yield Problem(f"slide {number} is missing")
+    yield from guarded("a slide master", _masters(package, [main, *slides.values()], pictures))
     yield from embedded.embedded_documents(package, slides.values())
 
 
-def _slide(package: Package, part: str, number: int) -> Iterator[Item]:
+def _slide(package: Package, part: str, number: int, pictures: Pictures) -> Iterator[Item]:
     place = f"slide {number}"
     root = _drawing(package, part)
     running = _take_running_text(root)
-    yield from text_block(drawingml.paragraphs(root), place, number)
+    yield from paragraph_blocks(drawingml.content(root), place, number)
     yield from text_block([*running, *drawingml.descriptions(root)], place, number, aside=True)
     yield from drawingml.graphics(package, part, place, number)
+    for holder in (part, *package.linked(part, "notesSlide", "diagramData", "vmlDrawing")):
+        yield from pictures.packaged(package, package.linked(holder, "image"), place, number)
     for notes in package.linked(part, "notesSlide"):
         texts = drawingml.paragraphs(_drawing(package, notes))
         yield from text_block(texts, f"{place}, notes", number, aside=True)
@@ -82,7 +85,7 @@ def _placeholders(root: Element, *, running: bool) -> list[Element]:
     return [shape for mark in marks for shape in mark.iterancestors("{*}sp")]
 
 
-def _master_texts(package: Package, users: list[str]) -> Iterator[str]:
+def _masters(package: Package, users: list[str], pictures: Pictures) -> Iterator[Item]:
     """What the layouts in use print on their slides, without prompts such as "Click to edit"."""
     texts: dict[str, None] = {}
     for part in dict.fromkeys(part for user in users for part in package.linked(user, *_MASTERS)):
@@ -92,4 +95,5 @@ def _master_texts(package: Package, users: list[str]) -> Iterator[str]:
         # The date on which the master was last saved.
         etree.strip_elements(root, "{*}fld")
         texts.update(dict.fromkeys(drawingml.paragraphs(root)))
-    yield from texts
+        yield from pictures.packaged(package, package.linked(part, "image"), "slide master")
+    yield from text_block(texts, "slide master", aside=True)

@@ -9,8 +9,8 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from searchmcp.extract.formats.office.list_counter import LEVELS, Level, ListCounter, ListInstance
 from searchmcp.extract.formats.office.outline import Paragraph
-from searchmcp.extract.formats.word.list_counter import LEVELS, Level, ListCounter, ListInstance
 
 WORD_97 = b"\xec\xa5"
 _PAGE = 512
@@ -18,12 +18,15 @@ _PAGE = 512
 _STYLES, _CHARACTER_PAGES, _PARAGRAPH_PAGES, _PIECES, _LISTS, _LIST_USES = 1, 12, 13, 33, 73, 74
 # Property codes.
 _DELETED, _LIST, _DEPTH, _OUTLINE_LEVEL, _ALIGNMENT = 0x0800, 0x460B, 0x260A, 0x2640, 0x2461
-_TABLE_DEFINITION = 0xD608
+_DROP_CAPITAL, _TABLE_DEFINITION = 0x442C, 0xD608
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
 _NUMBER_STYLES = {
     0: "decimal", 1: "upperRoman", 2: "lowerRoman", 3: "upperLetter", 4: "lowerLetter", 22: "decimalZero",
     11: "japaneseCounting", 14: "decimalFullWidth", 18: "decimalEnclosedCircle", 23: "bullet",
     37: "chineseCounting", 39: "chineseCountingThousand", 58: "russianLower", 59: "russianUpper", 255: "none",
+    20: "aiueoFullWidth", 21: "irohaFullWidth", 24: "ganada", 25: "chosung", 30: "ideographTraditional",
+    45: "hebrew1", 46: "arabicAlpha", 47: "hebrew2", 48: "arabicAbjad", 51: "hindiNumbers", 53: "thaiLetters",
+    54: "thaiNumbers",
 }  # fmt: skip
 _PARAGRAPH_END = re.compile("[\r\x07\x0c]")
 _FIELD_CODE = re.compile("\x13[^\x13\x14\x15]*[\x14\x15]")
@@ -36,6 +39,16 @@ class _Run(NamedTuple):
 
     end: int
     properties: bytes
+
+
+class Described(NamedTuple):
+    paragraph: Paragraph
+    # It is the large first letter of the next paragraph.
+    is_drop_capital: bool
+
+
+def is_encrypted(document: bytes) -> bool:
+    return bool(_unsigned(document, 0x0B, 1) & 1)
 
 
 def uses_second_table(document: bytes) -> bool:
@@ -51,7 +64,7 @@ class Structure:
         self._paragraph_runs = list(self._runs(_PARAGRAPH_PAGES))
         self._deleted = list(_deleted_ranges(self._runs(_CHARACTER_PAGES)))
 
-    def paragraphs(self) -> Iterator[Paragraph]:
+    def paragraphs(self) -> Iterator[Described]:
         """Those of the main text, in order."""
         counter = ListCounter()
         for text, mark in self._marked_texts():
@@ -60,7 +73,8 @@ class Structure:
             instance = self._instances.get(found.get(_LIST, 0))
             number = counter.next(instance, found.get(_DEPTH, 0)) if instance else None
             heading = found.get(_OUTLINE_LEVEL, LEVELS) < LEVELS
-            yield Paragraph(text, heading, number, found.get(_ALIGNMENT) == 1)
+            paragraph = Paragraph(text, heading, number, found.get(_ALIGNMENT) == 1)
+            yield Described(paragraph, bool(found.get(_DROP_CAPITAL, 0) & 7))
 
     def _marked_texts(self) -> Iterator[tuple[str, int]]:
         """Each paragraph's text, and the offset of the mark that ends it and carries its properties."""

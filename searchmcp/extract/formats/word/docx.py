@@ -1,4 +1,4 @@
-"""Word documents: docx2python, on a tree that `word_markup` has mended."""
+"""Word documents: docx2python, on a tree that `markup` has mended."""
 
 import io
 from collections.abc import Iterator
@@ -8,12 +8,15 @@ from docx2python.iterators import iter_paragraphs
 
 from searchmcp.errors import PasswordError, TooLargeError
 from searchmcp.extract.formats.office import drawingml, embedded
+from searchmcp.extract.formats.office.encryption import unlocking
 from searchmcp.extract.formats.office.office_properties import ooxml_properties
-from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks, text_block
+from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks, paragraph_blocks
 from searchmcp.extract.formats.office.package import MEGABYTE, Element, Package, guarded, open_package
-from searchmcp.extract.formats.word import word_markup
-from searchmcp.extract.formats.word.list_counter import ListCounter
-from searchmcp.extract.formats.word.word_numbering import ParagraphStyles
+from searchmcp.extract.formats.office.pictures import Pictures
+from searchmcp.extract.formats.word import markup
+from searchmcp.extract.formats.word.numbering import ParagraphStyles, styles_by_id
+from searchmcp.extract.formats.word.run_styles import RunStyles
+from searchmcp.extract.formats.word.story import Story
 from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.source import Source
 
@@ -30,20 +33,22 @@ _ASIDES = {
     "endnotes": "endnote",
     "comments": "comment",
 }
-_PLAIN = Paragraph("")
 
 
 def read(source: Source) -> Iterator[Item]:
+    return unlocking(_read, source)
+
+
+def _read(source: Source) -> Iterator[Item]:
     with open_package(source) as package:
         main = package.main_part("word/document.xml")
         yield from ooxml_properties(package)
-        text = _text(source, package, main)
-        yield from text
+        yield from _text(source, package, main)
         parts = [main, *package.linked(main, *_ASIDES)]
+        pictures = Pictures()
         for part in parts:
             yield from drawingml.graphics(package, part)
-        if embedded.has_next_to_no_text(text):
-            yield from embedded.packaged_scans(package, package.linked(main, "image"))
+            yield from pictures.packaged(package, package.linked(part, "image"))
         yield from embedded.embedded_documents(package, parts)
 
 
@@ -88,53 +93,58 @@ class _Document:
     def __init__(self, package: Package, main: str) -> None:
         self._package = package
         self._main = main
-        self._styles = ParagraphStyles(self._optional_part("styles"), self._optional_part("numbering"))
+        styles = styles_by_id(self._optional_part("styles"))
+        self._styles = ParagraphStyles(styles, self._optional_part("numbering"))
+        self._run_styles = RunStyles(styles)
         self._file = File(_Context(), {"Id": "", "Type": "officeDocument", "Target": main, "dir": ""})
 
     def items(self) -> Iterator[Item]:
         flow, floating = self._story(self._main)
         yield from flow_blocks(flow)
-        yield from text_block(floating, "text box", aside=True)
+        yield from paragraph_blocks(floating, "text box", aside=True)
         for kind, place in _ASIDES.items():
-            yield from guarded(f"a {place}", text_block(self._asides(kind), place, aside=True))
+            yield from guarded(f"a {place}", paragraph_blocks(self._asides(kind), place, aside=True))
 
-    def _asides(self, kind: str) -> Iterator[str]:
+    def _asides(self, kind: str) -> Iterator[Paragraph]:
         """Each section may have its own copy of a header; one is enough."""
-        texts: dict[tuple[str, ...], None] = {}
-        for part in self._package.linked(self._main, kind):
-            flow, floating = self._story(part)
-            texts[(*(paragraph.shown for paragraph in flow), *floating)] = None
-        for paragraphs in texts:
+        stories = (self._story(part) for part in self._package.linked(self._main, kind))
+        for paragraphs in dict.fromkeys((*flow, *floating) for flow, floating in stories):
             yield from paragraphs
 
-    def _story(self, part: str) -> tuple[list[Paragraph], list[str]]:
+    def _story(self, part: str) -> tuple[list[Paragraph], list[Paragraph]]:
         """A part's paragraphs, and the text that floats beside them."""
         root = self._package.xml(part)
         drawingml.keep_one_alternative(root)
-        word_markup.accept_changes(root)
-        floating = word_markup.floating_text(root)
-        boxes = self._paragraphs(word_markup.take_text_boxes(root))
-        return self._paragraphs(root), [*(paragraph.shown for paragraph in boxes), *floating]
+        markup.accept_changes(root)
+        markup.join_drop_capitals(root)
+        self._run_styles.wrap(root)
+        floating = map(Paragraph, markup.floating_text(root))
+        boxes = markup.take_text_boxes(root)
+        return self._paragraphs(root), [*(self._paragraphs(boxes) if len(boxes) else ()), *floating]
 
     def _paragraphs(self, root: Element) -> list[Paragraph]:
-        counter = ListCounter()
-        described: dict[Element | None, Paragraph] = {
-            paragraph: self._styles.describe(properties, counter)
-            for paragraph in root.iter("{*}p")
-            for properties in paragraph.iterchildren("{*}pPr")
-        }
-        word_markup.flatten(root)
-        texts = self._long_story(root) if len(described) > LONG_STORY_PARAGRAPHS else self._texts(root)
-        return [described.get(element, _PLAIN)._replace(text=text) for element, text in texts if text]
+        described = self._styles.described(root)
+        markup.spell_out(root)
+        story = Story(root)
+        paragraphs = list(root.iter("{*}p"))
+        texts = self._long_story(root, paragraphs) if len(paragraphs) > LONG_STORY_PARAGRAPHS else self._texts(root)
+        # A cell that holds only its automatic number has no text of its own.
+        read = {element: paragraph for element, paragraph in described.items() if paragraph.number}
+        for element, text in texts:
+            if text:
+                known = described.get(element)
+                read[element] = Paragraph(text, *known[1:]) if known else Paragraph(text)
+        return story.paragraphs(read)
 
     def _texts(self, root: Element) -> Iterator[tuple[Element | None, str]]:
+        markup.flatten(root)
         for paragraph in iter_paragraphs(self._file.get_content(root)):
             yield paragraph.elem, "".join(paragraph.run_strings)
 
-    def _long_story(self, root: Element) -> Iterator[tuple[Element | None, str]]:
-        """Spares docx2python the paragraphs that are plain text already, and keeps their numbers."""
+    def _long_story(self, root: Element, paragraphs: list[Element]) -> Iterator[tuple[Element | None, str]]:
+        """Spares docx2python the paragraphs that are plain text already."""
         with_fields = {found for field in root.iter("{*}ffData") for found in field.iterancestors("{*}p")}
-        for paragraph in root.iter("{*}p"):
+        for paragraph in paragraphs:
             if paragraph in with_fields:
                 yield from self._texts(paragraph)
             else:

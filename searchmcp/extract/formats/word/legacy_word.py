@@ -5,50 +5,75 @@ import struct
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
 
-from searchmcp.extract.formats.office import embedded, oxide
-from searchmcp.extract.formats.office.ole import OleFile, open_ole, pictures, read_stream, summary_properties
+from searchmcp.errors import PasswordError
+from searchmcp.extract.formats.office import blips, embedded, oxide, runs
+from searchmcp.extract.formats.office.encryption import unlocking
+from searchmcp.extract.formats.office.ole import OleFile, open_ole, read_stream, summary_properties
 from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks
+from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.formats.word import doc_structure
 from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.source import Source
 
 # Leaves out what the two readings spell differently: control codes, and halves of surrogate pairs.
 _NOT_COMPARED = re.compile(r"[\W_\U00010000-\U0010ffff]+")
+# office-oxide drops the mark, and so joins what stands on its two sides.
+_AROUND_NOTE_MARK = re.compile(r"(\S{1,20})\x02(?=(\w{1,20}))")
 
 
 def read(source: Source) -> Iterator[Item]:
-    flow, asides = oxide.word_text(source.read(), "doc")
+    return unlocking(_read, source)
+
+
+def _read(source: Source) -> Iterator[Item]:
     with open_ole(source) as ole:
-        yield from summary_properties(ole)
+        document = read_stream(ole, "WordDocument")
+        if doc_structure.is_encrypted(document):
+            raise PasswordError
+        problems = []
         try:
-            flow = _with_structure(flow, ole)
+            matcher = _Matcher(_described(ole, document))
         except (struct.error, IndexError, OSError):
-            yield Problem("automatic clause numbers could not be read")
-        blocks = list(flow_blocks(flow))
-        yield from blocks
+            matcher = _Matcher(())
+            problems.append(Problem("automatic clause numbers could not be read"))
+        flow, asides = oxide.word_text(source.read(), "doc", matcher.mended)
+        yield from summary_properties(ole)
+        yield from problems
+        yield from flow_blocks(flow)
         yield from asides
-        if embedded.has_next_to_no_text(blocks):
-            for stream in ("Data", "WordDocument"):
-                yield from embedded.scans(pictures(read_stream(ole, stream)))
+        yield from blips.pictures(read_stream(ole, "Data") + document, Pictures())
         yield from embedded.stored_objects(ole, "ObjectPool/")
 
 
-def _with_structure(flow: list[Paragraph], ole: OleFile) -> list[Paragraph]:
-    document = read_stream(ole, "WordDocument")
+def _described(ole: OleFile, document: bytes) -> Iterable[doc_structure.Described]:
     if not document.startswith(doc_structure.WORD_97):
-        return flow
+        return ()
     table = read_stream(ole, "1Table" if doc_structure.uses_second_table(document) else "0Table")
-    return list(_matched(flow, doc_structure.Structure(document, table).paragraphs()))
+    return doc_structure.Structure(document, table).paragraphs()
 
 
-def _matched(flow: list[Paragraph], described: Iterable[Paragraph]) -> Iterator[Paragraph]:
-    """Pair the two readings by their words. A paragraph that finds no partner goes without a number."""
-    waiting: defaultdict[str, deque[Paragraph]] = defaultdict(deque)
-    for paragraph in described:
-        waiting[_NOT_COMPARED.sub("", paragraph.text)].append(paragraph)
-    for paragraph in flow:
+class _Matcher:
+    """Pairs the two readings by their words. A paragraph that finds no partner goes without a number."""
+
+    def __init__(self, described: Iterable[doc_structure.Described]) -> None:
+        self._waiting: defaultdict[str, deque[doc_structure.Described]] = defaultdict(deque)
+        self._drop_capital = ""
+        for each in described:
+            self._waiting[_NOT_COMPARED.sub("", each.paragraph.text)].append(each)
+
+    def mended(self, paragraph: Paragraph) -> Paragraph:
+        if not self._waiting:
+            return paragraph
         words = _NOT_COMPARED.sub("", paragraph.text)
-        if words and waiting[words]:
-            yield waiting[words].popleft()._replace(text=paragraph.text)
-        else:
-            yield Paragraph(paragraph.text, breaks_clause=bool(words))
+        text, self._drop_capital = self._drop_capital + paragraph.text, ""
+        if not words or not self._waiting[words]:
+            return Paragraph(text, breaks_clause=bool(words))
+        partner = self._waiting[words].popleft()
+        if partner.is_drop_capital:
+            self._drop_capital = text
+            return Paragraph("")
+        for before, after in (
+            _AROUND_NOTE_MARK.findall(partner.paragraph.text) if "\x02" in partner.paragraph.text else ()
+        ):
+            text = text.replace(before + after, before + runs.NOTE_MARK + after, 1)
+        return partner.paragraph._replace(text=text)

@@ -10,6 +10,7 @@ from searchmcp.extract.source import Source
 from searchmcp.model import Block, Status
 from tests.data import sample
 from tests.extract.formats.archives.test_archives import zipped
+from tests.extract.formats.office.office_files import picture
 from tests.extract.reading import only_part, text_of
 
 needs_chm = pytest.mark.skipif(not find_spec("pylibmspack"), reason="pylibmspack has no wheel for this Python")
@@ -57,8 +58,8 @@ def test_an_epub_of_pictures_counts_as_scans():
     pages = {
         "OPS/a.xhtml": "<img src=1.png>",
         "OPS/text/z z.xml": "<img src=2.png>",
-        "1.png": "",
-        "2.png": "",
+        "1.png": picture(600, 800),
+        "2.png": picture(600, 801),
     }
     assert only_part("a.epub", zipped(BOOK | pages)).pages_without_text == 2
 

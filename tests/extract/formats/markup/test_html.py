@@ -1,10 +1,13 @@
+from base64 import b64encode
+
 import pytest
 
 from searchmcp.extract.formats.markup import html
 from searchmcp.extract.formats.markup.html import html_blocks
-from searchmcp.extract.items import Property
+from searchmcp.extract.items import OcrPage, Property
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
+from tests.extract.formats.office.office_files import picture
 
 
 def text_of(markup):
@@ -19,7 +22,14 @@ def items_of(data):
     ("markup", "text"),
     [
         ("<p>in<b>dem</b><span>nity</span></p><div>next</div>last", "indemnity\n\nnext\n\nlast"),
-        ("<table><tr><td>a</td> <td>b<tr><th>c<td>d</table>", "a\tb\n\nc\td"),
+        ("<table><tr><td>a</td> <td>b<tr><th>c<td>d</table>", "a\tb\nc\td"),
+        ("<table><caption>x<tr><td rowspan=2>a<td>b<td>c<tr><td><td><p>d<p>e</table>", "x\n\na\tb\tc\n\t\td e"),
+        ("<table><tr><td><p>one<p>column<tr><td>of prose</table>", "one\n\ncolumn\n\nof prose"),
+        ("<table><tr><td>a<td colspan=3>b<tr><td>c<td>$<td>(5<td>)</table>", "a\tb\nc\t$(5)"),
+        ("$450<sup><a>[2]</a></sup> for H<sub>2</sub>O by the 1<sup>st</sup>", "$450 for H₂O by the 1st"),
+        ("<style>.n{vertical-align:super}</style>$450<span class=n>2</span>", "$450"),
+        ('<font style="TEXT-DECORATION: LINE-THROUGH">30</font>60 <del><p>x</del>', "60\n\n30\n\nx"),
+        ("<ol type=a start=2><li><p>fee<li value=5>rent</ol>", "b. fee\n\ne. rent"),
         ("one<br>two<br><br><br>three", "one\ntwo\n\nthree"),
         ("<p> wrapped\r\n   line&nbsp;&amp; more </p>", "wrapped line & more"),
         ("<pre>a\nb <i>c\nd</i></pre>", "a\nb c\nd"),
@@ -45,8 +55,7 @@ def test_an_empty_page_has_no_blocks():
 def test_headings_are_places():
     assert list(html_blocks("intro<h1>Lease <i>terms</i></h1><p>a<p>b<h2></h2>c<h2>Fees</h2>d")) == [
         Block("intro\n\n"),
-        Block("Lease terms\n\na\n\nb\n\n", "Lease terms"),
-        Block("c\n\n", "Lease terms"),
+        Block("Lease terms\n\na\n\nb\n\nc\n\n", "Lease terms"),
         Block("Fees\n\nd\n\n", "Fees"),
     ]
 
@@ -54,6 +63,11 @@ def test_headings_are_places():
 def test_readings_and_picture_descriptions_do_not_part_a_phrase():
     markup = "<ruby>契<rp>(</rp><rt>けい</rt></ruby>約 <img alt='Floor plan'>"
     assert list(html_blocks(markup)) == [Block("契約\n\n"), Block("けい\n\nFloor plan\n\n", aside=True)]
+
+
+def test_a_picture_written_into_the_page_goes_to_ocr_once():
+    shown = f'<img src="data:image/png;base64,{b64encode(picture(600, 80)).decode()}">'
+    assert [type(item) for item in html_blocks(shown * 2 + '<img src="other.png">')] == [OcrPage]
 
 
 def test_a_drawings_title_is_not_the_pages():

@@ -102,11 +102,9 @@ def test_spreadsheet_rows_are_cited():
     namespace = "urn:schemas-microsoft-com:office:spreadsheet"
     part = read(
         f'<Workbook xmlns="{namespace}" xmlns:ss="{namespace}"><Worksheet ss:Name="Costs"><Table>'
-        '<Row><Cell><Data ss:Type="String">Re<B>nt</B></Data></Cell><Cell><Data>900</Data></Cell></Row><Row/>'
+        '<Row><Cell><Data ss:Type="String">Re<B>nt</B></Data></Cell>'
+        '<Cell ss:Index="3"><Data>900</Data></Cell></Row><Row/>'
         '<Row ss:Index="9"><Cell><Data>2015-03-04T00:00:00.000</Data></Cell></Row>'
         "</Table></Worksheet></Workbook>"
     )
-    assert part.blocks == [
-        Block("Rent\t900\n\n", "sheet Costs", line=1, unit="row"),
-        Block("2015-03-04\n", "sheet Costs", line=9, unit="row"),
-    ]
+    assert part.blocks == [Block("Rent\t\t900" + "\n" * 8 + "2015-03-04\n\n", "sheet Costs", line=1, unit="row")]

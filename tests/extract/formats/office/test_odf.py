@@ -1,7 +1,8 @@
 import pytest
 
 from searchmcp.errors import PasswordError
-from searchmcp.extract.formats.office import odf
+from searchmcp.extract.formats.office import odf, odf_text
+from searchmcp.model import Block
 from tests.extract.formats.office.office_files import Reading, zipped
 
 NAMESPACES = " ".join(
@@ -14,12 +15,13 @@ MASTERS = "<o:master-styles><s:master-page><s:footer><x:p>Draft</x:p></s:footer>
 
 @pytest.fixture(params=["zipped", "flat"])
 def read(request):
-    def reading(kind, content):
+    def reading(kind, content, styles=""):
         mimetype = f"application/vnd.oasis.opendocument.{kind}"
         parts = {
             "meta.xml": META,
             "styles.xml": MASTERS,
-            "content.xml": f"<o:body><o:{kind}>{content}</o:{kind}></o:body>",
+            "content.xml": f"<o:automatic-styles>{styles}</o:automatic-styles>"
+            f"<o:body><o:{kind}>{content}</o:{kind}></o:body>",
         }
         if request.param == "flat":
             flat = f'<o:document {NAMESPACES} o:mimetype="{mimetype}">{"".join(parts.values())}</o:document>'
@@ -60,10 +62,50 @@ def test_sheets_with_repeats(read):
         '<t:table-cell t:number-columns-repeated="999999999"><x:p>x</x:p></t:table-cell>'
         "</t:table-row></t:table>",
     )
-    assert found.rows["sheet Costs", 1] == "2020-01-31\tRent"
+    assert found.rows["sheet Costs", 1] == "31/01/20\tRent"
+    assert found.rows["sheet Costs, stored value", 1] == "2020-01-31"
     assert found.rows["sheet Costs", 1048572] == "last"
-    assert dict(found.flow)["sheet Filled"].count("x") == odf.MAX_REPEATS**2
-    assert found.asides[:2] == [("sheet Costs, comment", "Check"), ("sheet Costs, text box", "Boxed")]
+    assert sum(text.count("x") for place, text in found.flow if place == "sheet Filled") == odf_text.MAX_REPEATS**2
+    assert found.asides[1:3] == [("sheet Costs, comment", "Check"), ("sheet Costs, text box", "Boxed")]
+
+
+def test_marks_and_struck_text_do_not_join_their_neighbours(read):
+    styles = "".join(
+        f'<s:style s:family="text" s:name="{name}"><s:text-properties s:text-{setting}/></s:style>'
+        for name, setting in (("up", 'position="33% 58%"'), ("out", 'line-through-style="solid"'))
+    )
+    content = '<x:p>$450<x:span x:style-name="up">2</x:span> in <x:span x:style-name="out">30</x:span>60</x:p>'
+    found = read("text", content, styles)
+    assert (found.flow, found.asides[0]) == ([("", "$450 in 60")], ("struck out", "30"))
+
+
+def test_automatic_numbers(read):
+    level = '<x:list-level-style-number x:level="{}" s:num-format="{}" {}/>'.format
+    levels = level(1, "1", 's:num-suffix="."') + level(2, "1", 'x:display-levels="2"') + level(3, "ก, ข, ค, ...", "")
+
+    def listed(content, extra="", item=""):
+        return f'<x:list x:style-name="L" {extra}><x:list-item {item}>{content}</x:list-item></x:list>'
+
+    content = (
+        listed("<x:p>a</x:p>" + listed("<x:p>b</x:p>" + listed("<x:p>c</x:p>")), 'xml:id="first"')
+        + listed("<x:p>d</x:p>")
+        + listed(listed("<x:p>e</x:p>"), 'x:continue-list="first"')
+        + listed("<x:p>f</x:p>", 'x:continue-numbering="true"')
+        + listed("<x:p>g</x:p>", item='x:start-value="7"')
+    )
+    found = read("text", content, f'<x:list-style s:name="L">{levels}</x:list-style>')
+    texts = "\n\n".join(text for _, text in found.flow).split("\n\n")
+    assert texts == ["1. a", "1.1 b", "ก c", "1. d", "1.2 e", "2. f", "7. g"]
+
+
+@pytest.mark.parametrize("kind", ["text", "spreadsheet"])
+def test_a_table_keeps_its_shape(read, kind):
+    cell = "<t:table-cell><x:p>{}</x:p></t:table-cell>".format
+    rows = ("".join(map(cell, "ABCD")), cell("Bolt") + '<t:table-cell t:number-columns-repeated="2"/>' + cell(500))
+    found = read(kind, "<t:table>" + "".join(f"<t:table-row>{row}</t:table-row>" for row in rows) + "</t:table>")
+    assert [(block.text, block.header) for block in found.of(Block) if block.header] == [
+        ("Bolt\t\t\t500\n\n", "A\tB\tC\tD")
+    ]
 
 
 def test_slides(read):

@@ -6,8 +6,9 @@ from searchmcp.errors import PasswordError, TooLargeError
 from searchmcp.extract.formats.office import embedded
 from searchmcp.extract.formats.office.compound_file import compound_file
 from searchmcp.extract.formats.office.ole import open_ole
-from searchmcp.extract.formats.sheets import sheet_cells, sheet_text, spreadsheet
+from searchmcp.extract.formats.sheets import spreadsheet, xlsx_scan
 from searchmcp.extract.source import Source
+from searchmcp.model import Block
 from tests.data import sample
 from tests.extract.formats.office.office_files import DRAWING, RELATIONSHIPS, Reading, links, ooxml
 
@@ -49,17 +50,11 @@ def build(*sheets, after="", **related):
     return ooxml("xl/workbook.xml", parts)
 
 
-@pytest.fixture(params=["dense", "streamed"])
-def read(request, monkeypatch):
-    if request.param == "streamed":
-        monkeypatch.setattr(sheet_text, "MAX_DENSE_CELLS", 0)
-    return lambda *sheets, **extras: Reading(spreadsheet, build(*sheets, **extras))
-
-
-@pytest.fixture
-def without_calamine(monkeypatch):
-    """It would end the process, not raise, on a sheet that does not fit in memory."""
-    monkeypatch.setattr(sheet_cells.DenseCells, "blocks", lambda *_: pytest.fail("loaded every empty cell"))
+@pytest.fixture(params=["plain", "parsed"])
+def read(request):
+    """A comment among the rows leaves them to the XML parser, which must read the same."""
+    comment = "<!-- -->" if request.param == "parsed" else ""
+    return lambda *sheets, **extras: Reading(spreadsheet, build(*(comment + rows for rows in sheets), **extras))
 
 
 def test_values_read_as_people_write_them(read):
@@ -68,29 +63,64 @@ def test_values_read_as_people_write_them(read):
         '<c r="D1" s="1"><v>43831</v></c><c r="E1" s="2"><v>43831.5</v></c><c r="F1" s="3"><v>30</v></c>'
         '<c r="G1" t="b"><v>1</v></c><c r="H1"><f>B1*2</f><v>2400</v></c>'
     )
-    line = "Rent\t1200\t0.3\t2020-01-01\t2020-01-01 12:00:00\t30\tTRUE\t2400"
-    assert read(row(1, cells)).rows == {(COSTS, 1): line}
+    assert read(row(1, cells)).rows == {
+        (COSTS, 1): "Rent\t1200\t0.3\t2020-01-01\t1/1/20 12:00\t30 days\tTRUE\t2400",
+        (f"{COSTS}, stored value", 1): "\t\t\t\t2020-01-01 12:00:00\t30",
+    }
+
+
+def test_shown_and_stored_values_stand_under_their_header(read):
+    names = row(3, text("A3", "Name"), text("B3", "Notice &amp; term"), text("C3", "Credit"))
+    found = read(row(1, text("A1", "Ledger")) + names + row(4, text("A4", "Bolt"), '<c r="C4" s="3"><v>5</v></c>'))
+    header = "Name\tNotice & term\tCredit"
+    assert [(block.text.rstrip(), block.line, block.header) for block in found.of(Block)[1:]] == [
+        ("Bolt\t\t5 days", 4, header),
+        ("\t\t5", 4, header),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("cell", "problems"),
+    [("><f>1+1</f>", 1), ("><f>1+1</f><v/>", 1), ("><f>1+1</f><v></v>", 1), (' t="str"><f>""</f><v></v>', 0)],
+)
+def test_a_formula_without_its_result_is_counted(read, cell, problems):
+    found = read(row(1, text("A1", "Total"), f'<c r="B1"{cell}</c>'))
+    assert ["1 formula(s) whose result" in problem for problem in found.problems] == [True] * problems
+
+
+def test_runs_in_a_cell_do_not_join(read):
+    runs = (
+        '<r><rPr><strike/></rPr><t>30</t></r><r><t>60</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>2</t></r>'
+    )
+    found = read(row(1, f'<c r="A1" t="inlineStr"><is>{runs}</is></c>'))
+    assert (found.flow, found.asides) == ([(COSTS, "60")], [(f"{COSTS}, struck out", "30")])
+
+
+def test_cells_without_addresses_or_with_attributes_in_another_order(read):
+    found = read('<row><c/><c><v>1</v></c></row><row><c t="n" s="3" r="B2"><v>2</v></c><c><v>3</v></c></row>')
+    assert (found.rows[COSTS, 1], found.rows[COSTS, 2]) == ("\t1", "\t2 days\t3")
 
 
 def test_rows_keep_their_numbers_on_every_sheet(read):
     first = row(3, text("C3", "two\nlines")) + row(5, text("D5", "near")) + row(900, text("C900", "far"))
     assert read(first, row(2, text("A2", "other"))).rows == {
-        (COSTS, 3): "two lines",
-        (COSTS, 5): "near",
-        (COSTS, 900): "far",
+        (COSTS, 3): "\t\ttwo lines",
+        (COSTS, 5): "\t\t\tnear",
+        (COSTS, 900): "\t\tfar",
         ("sheet Notes", 2): "other",
     }
 
 
-def test_a_long_sheet_is_parted_without_losing_count(read):
+def test_a_long_sheet_is_parted_without_losing_count(read, monkeypatch):
+    monkeypatch.setattr(xlsx_scan, "_PIECE", 1000)
     found = read("".join(row(n, text(f"A{n}", f"{n:0100}")) for n in range(1, 2000)))
     assert len(found.flow) > 1
     assert found.rows == {(COSTS, n): f"{n:0100}" for n in range(1, 2000)}
 
 
-def test_cells_in_opposite_corners(without_calamine):
+def test_cells_in_opposite_corners():
     data = build(row(1, text("A1", "first")) + row(1048575, text("XFD1048575", "last")))
-    assert Reading(spreadsheet, data).rows == {(COSTS, 1): "first", (COSTS, 1048575): "last"}
+    assert Reading(spreadsheet, data).rows == {(COSTS, 1): "first", (COSTS, 1048575): "\t" * 16383 + "last"}
 
 
 def test_text_outside_the_cells(read):
@@ -108,7 +138,7 @@ def test_text_outside_the_cells(read):
 
 
 def test_a_damaged_sheet_costs_only_itself(read):
-    found = read('<row r="1"><c></row>', row(1, text("A1", "kept")))
+    found = read('<row r="1"><c><v>1</v></row>', row(1, text("A1", "kept")))
     assert found.rows == {("sheet Notes", 1): "kept"}
     assert found.problems[0].startswith("sheet Costs could not be read")
 
@@ -146,7 +176,7 @@ def test_xls():
     note = text_object(2, b"Too high") + record(0x1C, struct.pack("<4H4x", 6, 0, 0, 2))
     header = record(0x14, b"\7\0\0&CDraft")
     found = Reading(spreadsheet, build_xls(header + label(2, 1, b"Rent") + text_object(1, b"Boxed") + note))
-    assert found.rows == {(COSTS, 3): "Rent", (f"{COSTS}, comment", 7): "Too high"}
+    assert found.rows == {(COSTS, 3): "\tRent", (f"{COSTS}, comment", 7): "Too high"}
     assert found.asides[:2] == [(f"{COSTS}, header or footer", "Draft"), (f"{COSTS}, text box", "Boxed")]
 
 
@@ -160,9 +190,9 @@ def test_a_workbook_kept_inside_another_file_is_a_member():
     assert Reading(spreadsheet, member.open().read()).rows == {(COSTS, 1): "Rent"}
 
 
-def test_xls_with_cells_in_opposite_corners(without_calamine):
+def test_xls_with_cells_in_opposite_corners():
     found = Reading(spreadsheet, build_xls(label(0, 0, b"first") + label(65535, 255, b"last")))
-    assert found.flow == [(COSTS, "first\n\nlast")]
+    assert found.rows == {(COSTS, 1): "first", (COSTS, 65536): "\t" * 255 + "last"}
     assert not found.problems
 
 
@@ -181,9 +211,3 @@ def test_xlsb():
     assert found.rows["sheet mySheet1", 10] == "date\t2017-03-09"
     assert found.rows["sheet mySheet1, comment", 8].endswith("test comment2")
     assert dict(found.asides)["sheet mySheet1, header or footer"].startswith("OddLeftHeader OddCenterHeader")
-
-
-def test_xlsb_too_sparse_for_calamine(monkeypatch, without_calamine):
-    monkeypatch.setattr(sheet_text, "MAX_DENSE_CELLS", 0)
-    found = Reading(spreadsheet, sample("formats/files/xlsb/testEXCEL_various.xlsb").read_bytes())
-    assert dict(found.flow)["sheet mySheet1"].startswith("String\tThis is a string\n")

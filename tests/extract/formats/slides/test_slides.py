@@ -67,7 +67,7 @@ def test_a_damaged_slide_costs_only_itself():
 
 def test_a_deck_of_scans_goes_to_ocr():
     found = Reading(slides, build(slide(), slide(), image=picture(1600, 1200)))
-    assert [(scan.place, scan.page) for scan in found.of(OcrPage)] == [("slide 2", 2)]
+    assert [(scan.place, scan.page) for scan in found.of(OcrPage)] == [("slide 2, picture", 2)]
 
 
 def record(kind, body=b"", instance=0):

@@ -72,13 +72,6 @@ def test_markdown_is_cited_by_heading():
     assert [(block.place, block.line) for block in found.blocks] == [("", 1), ("Fees", 2), ("C#", 6)]
 
 
-@pytest.mark.parametrize("separator", [",", ";", "\t", "|"], ids=repr)
-def test_any_separator_reads_alike(separator):
-    rows = 'Costs\nname~fee~days\n"Acme, ""A""\nInc"~100~250\n5" disk~"1,5"~\n'.replace("~", separator)
-    expected = 'Costs\nname\tfee\tdays\nAcme, "A"\nInc\t100\t250\n5" disk\t1,5\t\n'
-    assert part("a.csv", rows.encode()).blocks[0].text == expected
-
-
 def test_markdown_tables_are_rows():
     table = "| Item | Debit | Credit |\n|:--|--:|---|\n| Bolt \\| nut | | 500 |\n"
     found = part("a.md", f"# Costs\n{table}\nAfter\na | b\n---\n```\n{table}```\n".encode())

@@ -4,9 +4,10 @@ import pytest
 
 from searchmcp.errors import DamagedError, PasswordError, TooLargeError
 from searchmcp.extract.formats.office.compound_file import compound_file
+from searchmcp.extract.formats.office.numerals import numeral
 from searchmcp.extract.formats.word import docx
-from searchmcp.extract.formats.word.numerals import numeral
 from searchmcp.extract.items import Dates, OcrPage
+from searchmcp.model import Block
 from tests.data import sample
 from tests.extract.formats.office.office_files import CHART, Reading, links, ooxml, packager, picture
 
@@ -205,12 +206,57 @@ def test_a_damaged_footer_costs_only_itself(read):
     assert found.problems[0].startswith("a footer could not be read")
 
 
-@pytest.mark.parametrize(
-    ("text", "size", "scans"), [("", (1200, 1600), 1), ("", (200, 80), 0), ("word " * 99, (1200, 1600), 0)]
-)
-def test_only_a_pasted_scan_goes_to_ocr(read, text, size, scans):
-    found = read(para(text), names={"image": "page.png"}, image=picture(*size))
-    assert [scan.render() for scan in found.of(OcrPage)] == [picture(*size)] * scans
+@pytest.mark.parametrize(("size", "scans"), [((1200, 1600), 1), ((300, 40), 1), ((32, 32), 0)])
+def test_a_picture_that_could_hold_text_goes_to_ocr_once(read, size, scans):
+    shown = {"names": {"image": "a.png", "copy/image": "b.png"}, "image": picture(*size), "copy/image": picture(*size)}
+    assert [scan.place for scan in read(para("word " * 99), **shown).of(OcrPage)] == ["picture"] * scans
+
+
+def test_a_picture_that_cannot_be_read_is_counted(read):
+    assert read(para("x"), image=bytes(5000)).problems == ["a picture is in a format that cannot be read"]
+
+
+def test_marks_and_struck_text_do_not_join_their_neighbours(read):
+    def set_in(properties, text):
+        return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
+
+    raised = '<w:vertAlign w:val="superscript"/>'
+    styles = part("styles", f'<w:style w:styleId="Mark"><w:rPr>{raised}</w:rPr></w:style>')
+    found = read(
+        para(run("$450") + set_in(raised, "1") + set_in(raised, "2") + run(" by the 1") + set_in(raised, "st")),
+        para(run("indemnity") + set_in('<w:rStyle w:val="Mark"/>', "3") + run(" clause")),
+        para(run("fee") + set_in('<w:position w:val="8"/>', "4")),
+        para(run("in ") + set_in("<w:strike/>", "30") + set_in('<w:strike w:val="0"/>', "60")),
+        para(run("5") + '<w:r><w:footnoteReference w:id="2"/></w:r>' + run("7")),
+        para("W", '<w:framePr w:dropCap="drop"/>'),
+        para("hereas"),
+        styles=styles,
+    )
+    assert found.flow == [("", "$450 by the 1st\n\nindemnity clause\n\nfee\n\nin 60\n\n5 7\n\nWhereas")]
+    assert found.asides == [("struck out", "30")]
+
+
+def table(*rows):
+    def cell(content):
+        return (
+            content
+            if content.startswith("<w:tc>")
+            else f"<w:tc>{content if '<w:p>' in content else para(content)}</w:tc>"
+        )
+
+    return "<w:tbl>" + "".join(f"<w:tr>{''.join(map(cell, row))}</w:tr>" for row in rows) + "</w:tbl>"
+
+
+def test_a_table_keeps_its_shape_also_inside_a_layout(read):
+    wide = f'<w:tc><w:tcPr><w:gridSpan w:val="2"/></w:tcPr>{para("Total")}</w:tc>'
+    ledger = table(["Name", "Debit", "Credit"], [para("Bolt") + para("Ltd"), "", "500"], [wide, "900"])
+    rows = read(table(["Logo", ledger])).of(Block)[-1]
+    assert (rows.text, rows.header) == ("Bolt Ltd\t\t500\nTotal\t\t900\n\n", "Name\tDebit\tCredit")
+
+
+def test_clauses_laid_out_in_a_table_are_cited(read):
+    found = read(table([item("Fees"), "Gebühren"], [item("Penalty", 1), "Strafe"]), numbering=numbering())
+    assert found.flow[-1] == ("§1.1", "1.1 Penalty\n\nStrafe")
 
 
 def test_an_embedded_file_is_a_member(read):

@@ -95,6 +95,7 @@ def test_a_document_is_numbered_as_its_docx_twin():
 def test_text_outside_the_flow():
     found = Reading(legacy_word, sample("formats/files/doc/testWORD_various.doc").read_bytes())
     assert dict(found.asides) == {
+        "struck out": "italic\n\nitalic\n\nunderline",
         "text box": "Here is a text box",
         "footnote": "This is a footnote.",
         "header": "This is the header text.",

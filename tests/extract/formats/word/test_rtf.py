@@ -1,6 +1,8 @@
 import struct
 from datetime import datetime
 
+import pytest
+
 from searchmcp.extract.formats.word import rtf
 from searchmcp.extract.items import Dates, OcrPage
 from tests.extract.formats.office.office_files import Reading, packager, picture
@@ -42,7 +44,34 @@ def test_numbers_are_those_that_the_writer_printed():
 
 
 def test_tracked_deletions_are_left_out():
-    assert read(r"{\strike Fee} {\v is} {\deleted 500}{\revised 900}\par").flow == [("", "Fee is 900")]
+    assert read(r"{\b\i Fee} {\v is} {\deleted 500}{\revised 900}\par").flow == [("", "Fee is 900")]
+
+
+def test_marks_and_struck_text_do_not_join_their_neighbours():
+    found = read(
+        r"$450\super 2\nosupersub  for H{\sub 2}O{\up6 3} in {\strike 30}60\par\pard\dropcapt1 {W\par}\pard ho\par"
+    )
+    assert found.flow == [("", "$450 for H₂O in 60\n\nWho")]
+    assert found.asides == [("struck out", "30")]
+
+
+def test_a_table_keeps_its_shape():
+    row = r"\trowd\cellx1000\cellx2000\cellx3000\pard\intbl {}\cell {}\cell {}\cell\row"
+    rows = read(row.format("Name", "Debit", "Credit") + row.format("Bolt", "", "500")).items[-1]
+    assert (rows.text, rows.header) == ("Bolt\t\t500\n\n", "Name\tDebit\tCredit")
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        rb"\mac K\'9fndigung f\'9fr",
+        rb"\mac\ansicpg10000 K\uc1\u252\'9fndigung f" + b"\x9fr",
+        rb"\ansi{\fonttbl{\f0\fcharset0 Arial;}{\f1\fcharset77 Geneva;}}\f0 {\f1 K\'9fndigung} f\'fcr",
+        rb"\pc K\'81ndigung f\'81r",
+    ],
+)
+def test_code_pages_of_the_mac_and_dos(document):
+    assert Reading(rtf, rb"{\rtf1%b\par}" % document).flow == [("", "Kündigung für")]
 
 
 def test_a_file_cut_short_keeps_its_text_and_says_so():

@@ -6,23 +6,28 @@ It is also quicker: lxml drops in C the formatting that docx2python would visit 
 
 from lxml import etree
 
-from searchmcp.extract.formats.office import drawingml
+from searchmcp.extract.formats.office import drawingml, runs
 from searchmcp.extract.formats.office.package import Element, attribute, local_name
 
+# What would be read as text and is none of the paragraph's: a tab stop, a drawing, a reading above a word.
+_NOT_TEXT = ("tabs", "drawing", "pict", "object", "rt")
 _REMOVED = (
-    # Formatting. A tab stop in it would be read as a tab.
+    # Formatting.
     "pPr", "rPr", "sectPr", "tblPr", "tblPrEx", "tblGrid", "trPr", "tcPr", "sdtPr", "sdtEndPr",
-    # What docx2python would print a marker for.
-    "footnoteReference", "endnoteReference", "drawing", "pict", "object",
     # Bookkeeping.
     "commentRangeStart", "commentRangeEnd", "commentReference", "bookmarkStart", "bookmarkEnd",
     "proofErr", "lastRenderedPageBreak", "instrText", "softHyphen",
 )  # fmt: skip
+# The formatting that was there before a tracked change.
+_FORMER_PROPERTIES = ("rPrChange", "pPrChange", "tcPrChange", "trPrChange")
 _UNWRAPPED = (
     "r", "ins", "moveTo", "hyperlink", "smartTag", "fldSimple", "fldChar", "sdt", "sdtContent",
     "tbl", "tr", "tc", "footnote", "endnote", "comment", "oMath", "oMathPara",
 )  # fmt: skip
-_CHARACTERS = {"noBreakHyphen": "-", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t"}
+_CHARACTERS = {
+    "noBreakHyphen": "-", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t",
+    "footnoteReference": runs.NOTE_MARK, "endnoteReference": runs.NOTE_MARK,
+}  # fmt: skip
 # The Symbol font keeps the Greek alphabet where other fonts have the Latin one.
 _SYMBOL_FONT = dict(
     zip(
@@ -42,7 +47,16 @@ def accept_changes(root: Element) -> None:
             next(parent.iterancestors()).clear()
         elif [local_name(above) for above in parent.iterancestors()][:2] == ["pPr", "p"]:
             _join_to_next(next(parent.iterancestors("{*}p")))
-    etree.strip_elements(root, "{*}del", "{*}moveFrom", with_tail=False)
+    etree.strip_elements(root, "{*}del", "{*}moveFrom", *_any_namespace(_FORMER_PROPERTIES), with_tail=False)
+
+
+def join_drop_capitals(root: Element) -> None:
+    """Word keeps a large first letter in a paragraph of its own, before the rest of its word."""
+    for frame in list(root.iter("{*}framePr")):
+        paragraph = next(frame.iterancestors("{*}p"), None)
+        if paragraph is not None and attribute(frame, "dropCap") in ("drop", "margin"):
+            etree.strip_elements(paragraph, "{*}position")
+            _join_to_next(paragraph)
 
 
 def take_text_boxes(root: Element) -> Element:
@@ -63,20 +77,26 @@ def floating_text(root: Element) -> list[str]:
     return texts
 
 
-def flatten(root: Element) -> None:
-    """Leave paragraphs that hold only text and form fields."""
-    etree.strip_elements(root, "{*}rt", *_any_namespace(_REMOVED), with_tail=False)
+def spell_out(root: Element) -> None:
+    """Make the paragraphs' `t` elements hold all their text, with its tabs, breaks and symbols, and no other."""
+    etree.strip_elements(root, *_any_namespace(_NOT_TEXT), with_tail=False)
     for element in list(root.iter("{*}sym", *_any_namespace(tuple(_CHARACTERS)))):
         name = local_name(element)
         element.text = _symbol(element) if name == "sym" else _CHARACTERS[name]
         element.tag = str(element.tag).removesuffix(name) + "t"
+
+
+def flatten(root: Element) -> None:
+    """Leave paragraphs that hold only text and form fields."""
+    etree.strip_elements(root, *_any_namespace(_REMOVED), with_tail=False)
     etree.strip_tags(root, *_any_namespace(_UNWRAPPED))
 
 
 def _join_to_next(paragraph: Element) -> None:
-    """A paragraph whose mark was deleted runs on into the next, and has no number of its own."""
+    """Makes a paragraph run on into the next, with no number of its own, as one whose mark was deleted does."""
     etree.strip_elements(paragraph, "{*}sectPr")
-    paragraph.remove(next(paragraph.iterchildren("{*}pPr")))
+    for properties in list(paragraph.iterchildren("{*}pPr")):
+        paragraph.remove(properties)
     following = next(paragraph.itersiblings("{*}p", "{*}tbl", "{*}sdt"), None)
     if following is not None and local_name(following) == "p":
         following[:0] = list(paragraph)

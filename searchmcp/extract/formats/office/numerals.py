@@ -1,4 +1,4 @@
-"""List numbers as word processors print them. Formats go by their names in WordprocessingML."""
+"""List numbers as word processors print them. Formats go by their names in WordprocessingML, if it has them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -63,6 +63,19 @@ _PRINTERS: dict[str, Callable[[int], str | None]] = {
     "russianUpper": partial(_letters, _RUSSIAN.upper()),
     "decimalFullWidth": partial(_digits, "０"),
     "thaiNumbers": partial(_digits, "๐"),
+    "arabicIndic": partial(_digits, "٠"),
+    "persian": partial(_digits, "۰"),
+    "arabicAlpha": partial(_listed, "أبتثجحخدذرزسشصضطظعغفقكلمنهوي"),
+    "arabicAbjad": partial(_listed, "أبجدهوزحطيكلمن"),
+    "hebrew1": partial(_listed, "אבגדהוזחטי"),
+    "hebrew2": partial(_listed, "אבגדהוזחטיכלמנסעפצקרשת"),
+    "aiueoFullWidth": partial(_listed, "アイウエオカキクケコサシスセソタチツテト"),
+    "irohaFullWidth": partial(_listed, "イロハニホヘトチリヌルヲワカヨタレソツネ"),
+    "chosung": partial(_listed, "ㄱㄴㄷㄹㅁㅂㅅㅇㅈㅊㅋㅌㅍㅎ"),
+    "ideographZodiac": partial(_listed, "子丑寅卯辰巳午未申酉戌亥"),
+    "decimalEnclosedFullstop": "{}.".format,
+    "decimalEnclosedParen": "({})".format,
+    "numberInDash": "- {} -".format,
     "hindiNumbers": partial(_digits, "०"),
     "decimalEnclosedCircle": partial(_listed, "①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"),
     "thaiLetters": partial(_listed, "กขคงจฉชซฌญฎฏฐฑฒณดตถทธนบปผฝพฟภมยรลวศษสหฬอฮ"),

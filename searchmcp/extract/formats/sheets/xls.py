@@ -1,36 +1,33 @@
 """Excel workbooks from before 2007.
 
-One pass over the records, as [MS-XLS] lays them out, finds the text outside the cells and tells whether
-calamine, which loads every sheet whole, can be trusted with the memory.
+xlrd reads the cells. One pass over the records, as [MS-XLS] lays them out, finds what stands outside them.
 """
 
 import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from searchmcp.errors import DamagedError, PasswordError
-from searchmcp.extract.formats.office import embedded
+from searchmcp.errors import PasswordError
+from searchmcp.extract.formats.office import blips, embedded
 from searchmcp.extract.formats.office.ole import codec, open_ole, read_stream, summary_properties
-from searchmcp.extract.formats.sheets import sheet_text
-from searchmcp.extract.formats.sheets.sheet_cells import DenseCells, unnumbered_blocks
+from searchmcp.extract.formats.office.pictures import Pictures
+from searchmcp.extract.formats.sheets import sheet_text, xls_cells
 from searchmcp.extract.items import Item, Property
 from searchmcp.extract.source import Source
 
-_START, _PASSWORD, _CODE_PAGE, _SHEET = 0x0809, 0x002F, 0x0042, 0x0085
+_START, _PASSWORD, _CODE_PAGE, _SHEET, _DRAWING_STORE = 0x0809, 0x002F, 0x0042, 0x0085, 0x00EB
 _HEADER, _FOOTER, _NOTE, _OBJECT, _TEXT, _CONTINUE, _CHART_TEXT = 0x14, 0x15, 0x1C, 0x5D, 0x1B6, 0x3C, 0x100D
-_NUMBERS = 0x00BD
-_CELLS = frozenset((0x0006, _NUMBERS, 0x00D6, 0x00FD, 0x0203, 0x0204, 0x0205, 0x027E))
+_CELLS = frozenset((0x0006, 0x00BD, 0x00BE, 0x00D6, 0x00FD, 0x0201, 0x0203, 0x0204, 0x0205, 0x0208, 0x027E))
+# Drawings, links and conditional formats, on whose oddities xlrd would give up the cells too.
+_NOT_FOR_XLRD = frozenset((_OBJECT, _TEXT, _NOTE, 0x00EC, 0x01B0, 0x01B1, 0x01B8, 0x0800, 0x0872))
+_UNKNOWN = 0xFFFF
 _EXCEL_97 = b"\x00\x06"
-_WORKSHEET = 0
 _PAIR = struct.Struct("<HH")
 
 
 @dataclass
 class _Sheet:
     name: str = ""
-    has_cells: bool = False
-    rows: int = 0
-    columns: int = 0
     headers: list[str] = field(default_factory=list)
     # Keyed by object id, until a note claims one as its comment.
     boxes: dict[bytes, str] = field(default_factory=dict)
@@ -42,22 +39,15 @@ def read(source: Source) -> Iterator[Item]:
     with open_ole(source) as ole:
         if ole.exists("EncryptedPackage"):
             raise PasswordError
-        sheets = _Survey(read_stream(ole, "Workbook", "Book")).sheets()
+        stream = read_stream(ole, "Workbook", "Book")
+        survey = _Survey(stream)
+        sheets = survey.sheets()
         yield from summary_properties(ole)
-        yield from _cells(source, sheets)
+        yield from xls_cells.read(source, bytes(survey.for_xlrd))
         for sheet in sheets:
             yield from _asides(sheet)
+        yield from blips.pictures(b"".join(survey.drawing_store), Pictures())
         yield from embedded.stored_objects(ole, "MBD")
-
-
-def _cells(source: Source, sheets: list[_Sheet]) -> Iterator[Item]:
-    if sheets and sum(sheet.rows * sheet.columns for sheet in sheets) <= sheet_text.MAX_DENSE_CELLS:
-        cells = DenseCells(source)
-        try:
-            return iter([block for sheet in sheets if sheet.has_cells for block in cells.blocks(sheet.name)])
-        except DamagedError:
-            pass
-    return unnumbered_blocks(source, "xls", [sheet.name for sheet in sheets])
 
 
 def _asides(sheet: _Sheet) -> Iterator[Item]:
@@ -79,22 +69,27 @@ class _Survey:
         self._object = b""
         # Characters of the current text box that are still to come, in the records that continue it.
         self._awaited = 0
+        # The pieces of the record that holds the pictures of all sheets.
+        self.drawing_store: list[bytes] = []
+        self.for_xlrd = bytearray(stream)
 
     def sheets(self) -> list[_Sheet]:
         stream, at = self._stream, 0
+        # The kind of the record that a continuation belongs to.
+        continued = 0
         while at + 8 <= len(stream):
             kind, size = _PAIR.unpack_from(stream, at)
-            if kind in _CELLS:
-                row, column = _PAIR.unpack_from(stream, at + 4)
-                sheet = self._sheet
-                sheet.rows = max(sheet.rows, row + 1)
-                sheet.columns = max(sheet.columns, column + (size // 6 if kind == _NUMBERS else 1))
-            elif kind == _START:
+            if kind == _START:
                 self._sheet = self._by_offset.get(at, self._sheet)
-            elif size:
+            elif size and kind not in _CELLS:
                 body = stream[at + 4 : at + 4 + size]
                 self._setting(kind, body)
                 self._text(kind, body)
+                if kind in _NOT_FOR_XLRD:
+                    _PAIR.pack_into(self.for_xlrd, at, _UNKNOWN, size)
+                continued = continued if kind == _CONTINUE else kind
+                if continued == _DRAWING_STORE:
+                    self.drawing_store.append(body)
             at += 4 + size
         return list(self._by_offset.values())
 
@@ -104,7 +99,7 @@ class _Survey:
         if kind == _CODE_PAGE:
             self._encoding = codec(int.from_bytes(body, "little"))
         elif kind == _SHEET:
-            sheet = _Sheet(self._string(body[7:]), has_cells=body[5] == _WORKSHEET)
+            sheet = _Sheet(self._string(body[7:]))
             self._by_offset[int.from_bytes(body[:4], "little")] = sheet
         elif kind == _OBJECT:
             self._object = body[6:8]

@@ -1,12 +1,12 @@
-"""Counts the paragraphs of Word's multi-level lists. DOCX and DOC differ only in how they store them."""
+"""Counts the paragraphs of multi-level lists. DOCX, DOC and OpenDocument differ in how they store them."""
 
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from searchmcp.extract.formats.office.numerals import numeral
 from searchmcp.extract.formats.office.outline import Number
-from searchmcp.extract.formats.word.numerals import numeral
 
 LEVELS = 9
 _PLACEHOLDER = re.compile(r"%([1-9])")
@@ -48,13 +48,15 @@ class ListCounter:
         self._series: dict[Hashable, _Series] = {}
         self._started: set[tuple[int, int]] = set()
 
-    def next(self, instance: ListInstance, depth: int) -> Number | None:
-        """Count a paragraph. None if it shows a bullet or nothing."""
+    def next(self, instance: ListInstance, depth: int, start: int | None = None) -> Number | None:
+        """Count a paragraph, as number `start` if that is given. None if it shows a bullet or nothing."""
         level = instance.levels.get(depth)
         if level is None:
             return None
         series = self._series.setdefault(instance.definition, _Series())
         self._advance(series, instance, depth)
+        if start is not None:
+            series.counts[depth] = start
         series.paths = {above: path for above, path in series.paths.items() if above < depth}
         if level.style == "bullet" or not _PLACEHOLDER.search(level.template):
             return None

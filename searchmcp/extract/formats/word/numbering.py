@@ -1,10 +1,11 @@
 """What a DOCX paragraph's properties and style make of it: a heading, a numbered clause, or neither."""
 
+from itertools import chain
 from typing import NamedTuple
 
+from searchmcp.extract.formats.office.list_counter import LEVELS, Level, ListCounter, ListInstance
 from searchmcp.extract.formats.office.outline import Paragraph
 from searchmcp.extract.formats.office.package import Element, attribute, local_name
-from searchmcp.extract.formats.word.list_counter import LEVELS, Level, ListCounter, ListInstance
 
 _BODY_TEXT_LEVEL = "9"
 _MAX_STYLE_DEPTH = 20
@@ -23,15 +24,28 @@ class _Format(NamedTuple):
         return _Format(*(own or inherited for own, inherited in zip(self, base, strict=True)))
 
 
+def styles_by_id(styles: Element | None) -> dict[str, Element]:
+    return _by_id(styles, "style", "styleId")
+
+
 class ParagraphStyles:
-    def __init__(self, styles: Element | None, numbering: Element | None) -> None:
-        self._styles = _by_id(styles, "style", "styleId")
+    def __init__(self, styles: dict[str, Element], numbering: Element | None) -> None:
+        self._styles = styles
         self._definitions = _by_id(numbering, "abstractNum", "abstractNumId")
         self._uses = _by_id(numbering, "num", "numId")
         self._formats: dict[str, _Format] = {}
         self._instances: dict[str, ListInstance | None] = {}
 
-    def describe(self, properties: Element, counter: ListCounter) -> Paragraph:
+    def described(self, root: Element) -> dict[Element | None, Paragraph]:
+        """The paragraphs of a story that may be more than plain text, without their text."""
+        counter = ListCounter()
+        centred = (setting for setting in root.iter("{*}jc") if "center" in setting.values())
+        notable = {
+            setting.getparent() for setting in chain(root.iter("{*}pStyle", "{*}numPr", "{*}outlineLvl"), centred)
+        }
+        return {each.getparent(): self._describe(each, counter) for each in root.iter("{*}pPr") if each in notable}
+
+    def _describe(self, properties: Element, counter: ListCounter) -> Paragraph:
         """The paragraph that has this `pPr`, without its text."""
         own = _format(properties)
         effective = own.over(self._style_format(own.style))

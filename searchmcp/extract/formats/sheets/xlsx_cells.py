@@ -1,0 +1,123 @@
+"""The rows of XLSX sheets, from their cells and the workbook's strings and number formats."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from searchmcp.extract.formats.office.package import MAX_TREE_BYTES, Element, Package, attribute, stream_elements
+from searchmcp.extract.formats.sheets import sheet_text
+from searchmcp.extract.formats.sheets.number_format import Format, Texts, number_format, plain
+from searchmcp.extract.formats.sheets.sheet_text import SheetRow, unescaped
+from searchmcp.extract.formats.sheets.xlsx_scan import SheetScan, WrittenCell, column_index, rich_text
+from searchmcp.extract.items import Item
+
+_ON = ("1", "true")
+_REMEMBERED_NUMBERS = 100_000
+
+
+class XlsxCells:
+    def __init__(self, package: Package, workbook: str) -> None:
+        self._package = package
+        self._workbook = workbook
+        self._root = package.xml(workbook)
+        self._numbers: dict[tuple[str, str], Texts] = {}
+        # Of the current sheet's formulas: all of them, those with no result, and those whose result is 0.
+        self._formulas = self._without_result = self._zeros = 0
+
+    def sheets(self) -> Iterator[tuple[str, str]]:
+        """Each sheet's name and relationship id."""
+        return ((sheet.get("name", ""), attribute(sheet, "id")) for sheet in self._root.iterfind("{*}sheets/{*}sheet"))
+
+    def items(self, name: str, part: str) -> Iterator[Item]:
+        self._formulas = self._without_result = self._zeros = 0
+        with self._package.open(part) as stream:
+            scan = SheetScan(stream)
+            yield from sheet_text.row_blocks(name, (row for cells in scan.pieces() for row in self._rows(cells)))
+        yield from sheet_text.header_block(name, scan.headers)
+        # Some libraries write 0 for every result, and ask Excel to work them out when it opens the file.
+        stand_ins = self._zeros == self._formulas and self._is_set("calcPr", "fullCalcOnLoad")
+        yield from sheet_text.uncalculated(name, self._formulas if stand_ins else self._without_result)
+
+    def _rows(self, cells: Iterable[WrittenCell]) -> Iterator[SheetRow]:
+        """Every cell of a workbook passes through this loop, so the usual cases make no call."""
+        strings, numbers = self._strings, self._numbers
+        current = ""
+        texts: list[str] = []
+        stored: dict[int, str] = {}
+        for letters, row, style, kind, formula, value in cells:
+            if row != current:
+                if texts:
+                    yield int(current), texts, stored
+                current, texts, stored = row, [], {}
+            if formula:
+                self._count_formula(kind, value)
+            column = column_index(letters)
+            if kind == "s" and value.isdecimal() and int(value) < len(strings):
+                text = strings[int(value)]
+            elif not kind or kind == "n":
+                text, other = numbers.get((style, value)) or self._number(style, value)
+                if other:
+                    stored[column] = other
+            else:
+                text = _other_value(kind, value)
+            if column == len(texts):
+                texts.append(text)
+            else:
+                sheet_text.put(texts, column, text)
+        if texts:
+            yield int(current), texts, stored
+
+    def _count_formula(self, kind: str, value: str) -> None:
+        self._formulas += 1
+        self._zeros += value == "0"
+        # A formula may well give empty text, and then says that its result is text.
+        self._without_result += not value and kind != "str"
+
+    def _number(self, style: str, value: str) -> Texts:
+        try:
+            texts = self._formats.get(style or "0", plain)(float(value))
+        except ValueError:
+            texts = value, ""
+        if len(self._numbers) > _REMEMBERED_NUMBERS:
+            self._numbers.clear()
+        self._numbers[style, value] = texts
+        return texts
+
+    @cached_property
+    def _strings(self) -> list[str]:
+        strings: list[str] = []
+        for part in self._package.linked(self._workbook, "sharedStrings"):
+            if self._package.size(part) <= MAX_TREE_BYTES:
+                strings += map(_shared_string, self._package.xml(part).iterchildren("{*}si"))
+            else:
+                with self._package.open(part) as stream:
+                    strings += map(_shared_string, stream_elements(stream, "{*}si"))
+        return strings
+
+    @cached_property
+    def _formats(self) -> dict[str, Format]:
+        """By the index of a cell's style, as it is written."""
+        formats = {}
+        from_1904 = self._is_set("workbookPr", "date1904")
+        for root in map(self._package.xml, self._package.linked(self._workbook, "styles")):
+            codes = {each.get("numFmtId"): each.get("formatCode") for each in root.iterfind("{*}numFmts/{*}numFmt")}
+            for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
+                if (format_id := style.get("numFmtId", "")).isdecimal():
+                    formats[str(index)] = number_format(int(format_id), codes.get(format_id), from_1904)
+        return formats
+
+    def _is_set(self, element: str, name: str) -> bool:
+        return any(settings.get(name) in _ON for settings in self._root.iter("{*}" + element))
+
+
+def _shared_string(item: Element) -> str:
+    # One child with text of its own is a plain string, as nearly all are.
+    text = item[0].text if len(item) == 1 and not len(item[0]) else None
+    return unescaped(text or rich_text(item))
+
+
+def _other_value(kind: str, value: str) -> str:
+    if kind == "b":
+        return "TRUE" if value in _ON else "FALSE"
+    if kind == "d":
+        return value.replace("T", " ").rstrip("Z").removesuffix(".000").removesuffix(" 00:00:00")
+    return unescaped(value)
