@@ -1,7 +1,7 @@
 ARG BASE=python:3.12-slim-bookworm
 
 FROM ${BASE} AS build
-COPY pyproject.toml README.md LICENSE /source/
+COPY pyproject.toml README.md LICENSE NOTICE /source/
 COPY schema /source/schema
 COPY searchmcp /source/searchmcp
 # pip compiles the bytecode, which a container's user could not write later.
