@@ -1,11 +1,9 @@
 """`searchmcp doctor`: what is set up, what is wrong, and how to mend it."""
 
-import errno
 import itertools
 import json
 import os
 import platform
-import sys
 from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import Literal, NamedTuple
@@ -13,7 +11,7 @@ from typing import Literal, NamedTuple
 from searchmcp import __version__, requests
 from searchmcp.cli import clients, terminal, trial
 from searchmcp.cli.parser import CLIENTS
-from searchmcp.errors import SearchMcpError
+from searchmcp.errors import SearchMcpError, is_privacy_refusal
 from searchmcp.extract import ocr, table
 from searchmcp.index.catalog import Catalog
 from searchmcp.paths import Folders, contains, literal
@@ -84,7 +82,7 @@ def _documents_folder(subject: str, location: str) -> Finding:
 def _access_mend(error: OSError) -> str:
     if not isinstance(error, PermissionError):
         return "Connect its drive, or give a folder that exists with --documents."
-    if sys.platform == "darwin" and error.errno == errno.EPERM:
+    if is_privacy_refusal(error):
         return "Allow it in System Settings > Privacy & Security > Files and Folders, for this terminal and the client."
     return "Give your user the right to read it."
 
