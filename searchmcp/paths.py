@@ -14,6 +14,8 @@ from searchmcp.errors import ArgumentError
 
 _MAX_STARS, _MAX_PATTERN_LENGTH = 6, 1000
 
+MAX_NAME_BYTES = 200
+_PLAIN = re.compile(r'(?!\.|(?i:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[^\\/:*?"<>|\x00-\x1f\x7f\ud800-\udfff]+(?<![. ])')
 _LITERAL, _LITERAL_SHARE = "\\\\?\\", "\\\\?\\UNC\\"
 _UNDECODED = re.compile("[\ud800-\udfff]|\ufffd(?=[89A-F][0-9A-F])")
 _SPELT = re.compile("(?:\ufffd[89A-F][0-9A-F])+")
@@ -87,6 +89,11 @@ def readable_name(path: str) -> str:
 
 def _bytes_of(spelt: str) -> bytes:
     return bytes.fromhex(spelt.replace("\ufffd", ""))
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether every system takes it as a file's name, and not as a hidden one's."""
+    return bool(_PLAIN.fullmatch(name)) and len(name.encode()) <= MAX_NAME_BYTES
 
 
 def is_under(path: str, folder: str) -> bool:

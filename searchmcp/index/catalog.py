@@ -15,15 +15,13 @@ from searchmcp.errors import (
     UnknownIndexError,
     is_privacy_refusal,
 )
-from searchmcp.paths import Folders, ancestors, contains, from_system, literal, usual
+from searchmcp.paths import MAX_NAME_BYTES, Folders, ancestors, contains, from_system, is_plain_name, literal, usual
 from searchmcp.settings import Settings
 from searchmcp.store import schema
 from searchmcp.store.connection import not_writable
 
 _SUFFIX = ".sqlite"
-# One step of a name: what every system takes as a file name, and not a hidden one.
-_PLAIN = re.compile(r'(?!\.|(?i:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))[^\\/:*?"<>|\x00-\x1f\x7f\ud800-\udfff]+(?<![. ])')
-_MAX_NAME_BYTES, _MAX_PATH_LENGTH = 200, 4096
+_MAX_PATH_LENGTH = 4096
 _SUGGESTIONS = 30
 
 
@@ -38,7 +36,7 @@ class Catalog:
 
     def index_file(self, name: str) -> str:
         steps = name.split("/")
-        if not all(map(_PLAIN.fullmatch, steps)) or len(name.encode()) > _MAX_NAME_BYTES:
+        if not all(map(is_plain_name, steps)) or len(name.encode()) > MAX_NAME_BYTES:
             raise PathError("indexName must be a plain name such as 'contracts' or 'legal/2026', not a path.")
         file = os.path.join(self._index_folder, *steps) + _SUFFIX
         # The common case needs no walk up the whole path.

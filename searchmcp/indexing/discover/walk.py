@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,8 +20,11 @@ _PASSED_OVER = frozenset({"node_modules", "__pycache__"})
 _HIDDEN = (".", "~$")
 _PLACEHOLDER = "it is only in the cloud: download it, or have its folder kept on this device"
 _PASSWORDS = "it is the file of passwords"
-# A document that Apple's programs saved as a folder. Its text is in Index.zip, and its pictures in Data.
-_BUNDLES, _IN_BUNDLE = (".pages", ".numbers", ".key"), ("Index.zip", "Data")
+# A document that Apple's programs saved as a folder. One file has its text, and the rest are its
+# pictures, and previews and settings that would pass for documents.
+_BUNDLES = (".pages", ".numbers", ".key")
+_BUNDLE_TEXTS = frozenset({"Index.zip", "index.xml.gz", "index.apxl.gz"})
+_BUNDLE_CLUTTER = re.compile(r"Metadata|QuickLook|thumbs|Contents|preview(?:-\w+)?\.jpg|.*\.plist")
 
 
 class _Folder(NamedTuple):
@@ -182,8 +186,8 @@ class FolderWalk:
             self._cannot_see(report_as, error)
             return None
         visible = [e for e in entries if not e.name.startswith(_HIDDEN) and e.name not in _PASSED_OVER]
-        if folder.path.lower().endswith(_BUNDLES) and any(entry.name == _IN_BUNDLE[0] for entry in visible):
-            visible = [entry for entry in visible if entry.name in _IN_BUNDLE]
+        if folder.path.lower().endswith(_BUNDLES) and any(entry.name in _BUNDLE_TEXTS for entry in visible):
+            visible = [entry for entry in visible if not _BUNDLE_CLUTTER.fullmatch(entry.name)]
         identity = stamps.identity(status)
         if not visible and self._known_folders.get(folder.path, identity) != identity:
             self.unreachable[report_as] = "the folder is empty and is not the one last seen: is its drive mounted?"
