@@ -14,6 +14,8 @@ PYTHON = _VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/pyth
 
 def enter():
     """Return if this is the checkout's environment. Else make it ready, and run the script in it."""
+    # An installed package has bytecode. Without it, every worker compiles the source again, and timings mislead.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if Path(sys.prefix).resolve() == _VENV.resolve():
         return
     if sys.version_info < (3, 11):  # noqa: UP036
