@@ -19,19 +19,18 @@ def _documents(work):
 
 
 def searches(work):
-    """Of every ten searches, one is for a word that all the files have."""
+    """Of every three searches, one is for a word that all the files have."""
     rng, seconds = random.Random(4), []
     with Client.serving(_documents(work), work / "searched") as client:
         client.text("add_to_index", waitSeconds=0)
         while client.json("get_index_info")["status"] == "Indexing":
-            words = [f"w{rng.randrange(5000)}" for _ in range(5)]
-            for query in ("w1", *words, *(f"{word} w{rng.randrange(500)}" for word in words[1:])):
+            for query in ("w1", f"w{rng.randrange(5000)}", f"w{rng.randrange(5000)} w{rng.randrange(500)}"):
                 started = time.perf_counter()
                 client.search(query)
                 seconds.append(time.perf_counter() - started)
                 time.sleep(0.02)
     assert quantiles(seconds, n=20)[-1] <= 0.25, _spread(seconds)
-    return f"{_spread(seconds)}; for the word in all files, {_spread(seconds[::10])}"
+    return f"{_spread(seconds)}; for the word in all files, {_spread(seconds[::3])}"
 
 
 def _spread(seconds):
