@@ -6,7 +6,7 @@ CREATE TABLE analyses (
     part_id INTEGER PRIMARY KEY,
     first_block INTEGER NOT NULL,  -- the blocks of text_values that may hold its values
     last_block INTEGER NOT NULL,
-    -- Two bits for each token of the content, the first token in the lowest two, with trailing zeros left off:
+    -- hex(capitals) has a digit for each token of the content, with trailing zeros left off:
     -- 0 no capital, 1 only the first letter, 2 no small letter, 3 see `spellings`.
     capitals BLOB NOT NULL,
     spellings TEXT  -- JSON, by position: tokens such as McDonald, and those with capitals outside the content
@@ -18,6 +18,7 @@ CREATE TABLE row_starts (
     part_id INTEGER PRIMARY KEY,
     tokens BLOB NOT NULL  -- 32-bit integers, little-endian, in order
 );
+CREATE INDEX segments_of_rows ON segments (part_id) WHERE is_rows;
 
 CREATE TABLE text_values (
     -- Each number and date in the text. One that can be read in several ways has a row for each.

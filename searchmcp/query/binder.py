@@ -1,30 +1,37 @@
 """Binds a typed query to one index's vocabulary."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from searchmcp.errors import QueryError
 from searchmcp.model import FIELDS
-from searchmcp.query import checks, expand, scripts, values
-from searchmcp.query.forms import other_forms
+from searchmcp.query import values
 from searchmcp.query.plan import (
     AllOf,
     AnyOf,
+    Fields,
+    Figure,
     Gapped,
+    HasAttachment,
     Leaf,
     Nearby,
+    Numbered,
     Options,
     Plan,
     Run,
     Vocabulary,
+    WithAttachments,
     Without,
     Words,
 )
-from searchmcp.query.terms import Term, split_at_gaps
+from searchmcp.query.runs import RunBinder
+from searchmcp.query.terms import Item, Term, split_at_gaps
 from searchmcp.query.tree import (
+    DATE_FIELDS,
     And,
     DateRange,
     Field,
+    Gap,
     Near,
     Node,
     Not,
@@ -32,26 +39,22 @@ from searchmcp.query.tree import (
     Or,
     Pattern,
     Phrase,
-    Wildcard,
     show,
 )
 
-# Up to here a prefix is expanded, which names the words it matched. Past it FTS5's own is quicker.
-_EXPANDED_PREFIX = 200
-_MAX_SPELLINGS = 256
-_DATE_FIELDS = ("modified", "created")
+_MAIL_FIELDS = ("from", "to", "cc", "subject")
 
 
 class Binder:
-    def __init__(self, vocabulary: Vocabulary, options: Options) -> None:
-        self._vocabulary = vocabulary
-        self._options = options
+    def __init__(self, vocabulary: Vocabulary, options: Options, variation: values.Variation = values.AS_TYPED) -> None:
+        self._runs = RunBinder(vocabulary, options)
+        self._variation = variation
         self._leaves: dict[tuple[Node, str | None], Plan] = {}
 
     def bind(self, node: Node, field: str | None = None) -> Plan:
         match node:
             case And(operands):
-                return AllOf(tuple(self.bind(operand, field) for operand in operands))
+                return self._conjunction(operands, field)
             case Or(operands):
                 return AnyOf(tuple(self.bind(operand, field) for operand in operands))
             case Not(operand):
@@ -59,100 +62,119 @@ class Binder:
                 return inner.operand if isinstance(inner, Without) else Without(inner)
             case Field(name, operand):
                 return self.bind(operand, name)
-        if field in _DATE_FIELDS:
+        if field in DATE_FIELDS:
             return values.file_dates(field, node)
+        if field == "has":
+            if show(node).lower() not in ("attachment", "attachments"):
+                raise QueryError("has: takes only attachment, as in has:attachment.")
+            return HasAttachment()
         if (node, field) not in self._leaves:
             self._leaves[node, field] = self._leaf(node, field)
         return self._leaves[node, field]
 
-    def _leaf(self, node: Phrase | Pattern | NumberRange | DateRange | Near, field: str | None) -> Leaf:
-        column = None if field is None else FIELDS.index(field)
-        match node:
-            case Near(left, right, distance):
-                return Nearby(_side(self.bind(left, field)), _side(self.bind(right, field)), distance)
-            case Phrase():
-                return self._phrase(node, column)
-            case NumberRange():
-                runs = values.number_runs(node, self._vocabulary)
-            case DateRange():
-                runs = values.date_runs(node)
-            case Pattern(source):
-                tokens = expand.within_limit(expand.by_pattern(source, self._vocabulary), source)
-                runs = (Run((tokens,), checks.pattern_case_check(source) if self._options.case_sensitive else ()),)
-        return _words(show(node), runs, column)
+    def _conjunction(self, operands: Sequence[Node], field: str | None) -> AllOf:
+        """In `from:ann invoice`, an attachment with the word has its mail's sender. `from:ann` alone is her mails."""
+        plans = [self.bind(operand, field) for operand in operands]
+        if field is None and any(map(_asks_for_text, operands)):
+            for number, (operand, plan) in enumerate(zip(operands, plans, strict=True)):
+                if _is_about_mail(operand):
+                    is_negated = isinstance(plan, Without)
+                    inherited = WithAttachments(plan.operand if isinstance(plan, Without) else plan)
+                    plans[number] = Without(inherited) if is_negated else inherited
+        return AllOf(tuple(plans))
 
-    def _phrase(self, phrase: Phrase, column: int | None) -> Leaf:
+    def _leaf(self, node: Phrase | Pattern | NumberRange | DateRange | Near, field: str | None) -> Leaf:
+        # One who is in copy is a recipient too.
+        fields = None if field is None else tuple(map(FIELDS.index, ("to", "cc") if field == "to" else (field,)))
+        match node:
+            case Near(left, right, distance, negated):
+                return Nearby(_side(self.bind(left, field)), _side(self.bind(right, field)), distance, negated)
+            case Phrase():
+                return self._phrase(node, fields)
+            case Pattern(source):
+                return _words(show(node), [self._runs.of_pattern(source)], fields)
+        return values.in_range(node, fields, self._variation)
+
+    def _phrase(self, phrase: Phrase, fields: Fields) -> Leaf:
         label = show(phrase).strip('"').lower()
         parts, gaps = split_at_gaps(phrase)
-        if len(parts) > 1:
-            return Gapped(label, tuple(_words(label, self._runs(part, label), column) for part in parts), tuple(gaps))
-        typed = parts[0][0].literal if parts and len(parts[0]) == 1 else None
-        return _words(label, self._runs(parts[0], label) if parts else (), column, typed)
+        leaves = [self._adjacent(part, label, fields) for part in parts]
+        if len(leaves) > 1:
+            return Gapped(label, tuple(leaves), tuple(gaps))
+        return leaves[0] if leaves else Words(label, (), fields)
 
-    def _runs(self, terms: list[Term], label: str) -> Iterator[Run]:
-        spellings = list(islice(self._spellings(terms), _MAX_SPELLINGS + 1))
-        if len(spellings) > _MAX_SPELLINGS:
-            raise QueryError(f"the phrase can be spaced in more than {_MAX_SPELLINGS} ways. Shorten it.")
-        for spelling in spellings:
-            run = self._run(spelling, label)
-            yield run
-            yield from self._with_particles(run)
-        if len(terms) == 1 and terms[0].literal and scripts.is_arabic(terms[0].literal):
-            yield from scripts.particle_runs(terms[0].literal, self._vocabulary)
+    def _adjacent(self, items: Sequence[Item], label: str, fields: Fields) -> Leaf:
+        """Words, numbers and ranges that follow one another."""
+        leaves: list[Leaf] = []
+        for are_terms, group in groupby(items, lambda item: isinstance(item, Term)):
+            own = list(group)
+            if are_terms:
+                leaves.append(self._terms([item for item in own if isinstance(item, Term)], label, fields))
+            else:
+                leaves += [values.in_range(item, fields, self._variation) for item in own if not isinstance(item, Term)]
+        return leaves[0] if len(leaves) == 1 else _in_a_row(label, leaves)
 
-    def _spellings(self, terms: list[Term]) -> Iterator[list[Term]]:
-        """The terms as typed, then with Persian words joined or parted as the index has them."""
-        yield terms
-        for at, term in enumerate(terms):
-            following = terms[at + 1].literal if at + 1 < len(terms) else None
-            for tokens, replaced in scripts.respellings(term.literal or "", following, self._vocabulary):
-                start = terms[:at] + [Term((token,), (token,)) for token in tokens]
-                yield from (start + rest for rest in self._spellings(terms[at + replaced :]))
+    def _terms(self, terms: list[Term], label: str, fields: Fields) -> Leaf:
+        parts: list[Leaf] = []
+        figures: list[Figure] = []
+        as_typed, at = list(terms), 0
+        for first, number in ((first, term.number) for first, term in enumerate(terms) if term.number):
+            end = first + number.tokens
+            leaf = values.of_number(terms[first:end], label, fields, number.tokens == len(terms), self._variation)
+            if first > at:
+                parts.append(self._text(terms[at:first], label, fields))
+            parts.append(leaf)
+            # Between other words, plain digits that are no number of their own are found as they were typed.
+            if number.readings == 1 and (number.tokens > 1 or number.unit or first == 0 or end == len(terms)):
+                figures.append(Figure(first, end - 1, leaf))
+                as_typed[first:end] = [term._replace(followed_by="") for term in terms[first:end]]
+            at = end
+        if at < len(terms):
+            parts.append(self._text(terms[at:], label, fields))
+        if len(parts) == 1:
+            return parts[0]
+        runs = [run._replace(figures=tuple(figures)) for run in self._runs.of_terms(as_typed, label)]
+        return Numbered(label, _in_a_row(label, parts), _words(label, runs, fields))
 
-    def _run(self, terms: list[Term], label: str) -> Run:
-        found = [self._alternatives(term) for term in terms]
-        needed = checks.punctuation_check(terms)
-        if self._options.case_sensitive:
-            needed += checks.case_check(terms)
-        start, *rest = terms[0].pieces
-        is_prefix = len(terms) == 1 and rest == [Wildcard(0, None)]
-        if is_prefix and isinstance(start, str) and len(found[0]) > _EXPANDED_PREFIX:
-            return Run(((start,),), needed, prefix=True)
-        return Run(tuple(expand.within_limit(tokens, label) for tokens in found), needed)
-
-    def _alternatives(self, term: Term) -> Sequence[str]:
-        token = term.literal
-        if token is None:
-            return expand.by_wildcard(term.pieces, self._vocabulary)
-        found = [token]
-        if self._options.word_forms:
-            found += other_forms(token, self._vocabulary)
-        if self._options.fuzzy and (edits := expand.allowed_edits(token)):
-            found += expand.by_spelling(token, self._vocabulary.starting_with(""), edits)
-        return list(dict.fromkeys(found))
-
-    def _with_particles(self, run: Run) -> Iterator[Run]:
-        """Runs like `run` whose first word has particles before it, or whose last has them after."""
-        first, last = run.slots[0], run.slots[-1]
-        if run.prefix or max(len(first), len(last)) > _EXPANDED_PREFIX:
-            return
-        alone = len(run.slots) == 1
-        opening = tuple(scripts.with_particles(first, self._vocabulary, before=True, after=alone))
-        closing = () if alone else tuple(scripts.with_particles(last, self._vocabulary, before=False, after=True))
-        needed = (*run.checks, scripts.NOT_PERSIAN)
-        if opening:
-            yield Run((opening,) if alone else (opening, *run.slots[1:-1], last + closing), needed)
-        if closing:
-            yield Run((*run.slots[:-1], closing), needed)
+    def _text(self, terms: list[Term], label: str, fields: Fields) -> Words:
+        return _words(label, self._runs.of_terms(terms, label), fields, terms[0].literal if len(terms) == 1 else None)
 
 
-def _words(label: str, runs: Iterator[Run] | Sequence[Run], column: int | None, typed: str | None = None) -> Words:
-    return Words(label, tuple(run for run in runs if all(run.slots)), column, typed)
+def _words(label: str, runs: Iterable[Run], fields: Fields, typed: str | None = None) -> Words:
+    return Words(label, tuple(run for run in runs if all(run.slots)), fields, typed)
+
+
+def _in_a_row(label: str, leaves: Sequence[Leaf]) -> Gapped:
+    return Gapped(label, tuple(leaves), (Gap(0, 0),) * (len(leaves) - 1))
 
 
 def _side(plan: Plan) -> tuple[Leaf, ...]:
     if isinstance(plan, AnyOf):
         return tuple(dict.fromkeys(leaf for operand in plan.operands for leaf in _side(operand)))
-    if isinstance(plan, Words | Gapped | Nearby):
+    if isinstance(plan, Leaf):
         return (plan,)
-    raise QueryError("each side of NEAR must be a word, a phrase, a range, or several of them joined by OR.")
+    raise QueryError(
+        "each side of NEAR must be a word, a phrase, a range, or several of them joined by OR. "
+        "For a word with another not near it, write audit NOT NEAR/5 financial."
+    )
+
+
+def _is_about_mail(node: Node) -> bool:
+    match node:
+        case Not(operand):
+            return _is_about_mail(operand)
+        case Or(operands) | And(operands):
+            return bool(operands) and all(isinstance(each, Field) and _is_about_mail(each) for each in operands)
+    return isinstance(node, Field) and node.name in _MAIL_FIELDS
+
+
+def _asks_for_text(node: Node) -> bool:
+    """Whether a document must have something in its own text or name to match."""
+    match node:
+        case Or(operands):
+            return bool(operands) and all(map(_asks_for_text, operands))
+        case And(operands):
+            return any(map(_asks_for_text, operands))
+        case Field(name, operand):
+            return name not in (*_MAIL_FIELDS, *DATE_FIELDS, "has") and _asks_for_text(operand)
+    return not isinstance(node, Not)

@@ -1,10 +1,10 @@
-"""Checks on the text of a candidate match, for what the index does not record."""
+"""Tests of a candidate match for what its tokens do not tell: punctuation and capitals."""
 
 import re
 from collections.abc import Callable, Sequence
 
 from searchmcp.query.expand import PATTERN_SECONDS, wildcard_source
-from searchmcp.query.plan import Check
+from searchmcp.query.plan import CaseTest, Check
 from searchmcp.query.terms import Term
 from searchmcp.text.fold import fold_keeping_case
 from searchmcp.text.tokens import SEPARATORS, TOKEN, Passage, Span
@@ -25,24 +25,12 @@ def punctuation_check(terms: Sequence[Term]) -> tuple[Check, ...]:
     return (Check(check, reach=1),)
 
 
-def case_check(terms: Sequence[Term]) -> tuple[Check, ...]:
-    tests = [(number, _case_test(term)) for number, term in enumerate(terms) if _has_case(term)]
-    return (_each_token(tests),) if tests else ()
+def case_tests(terms: Sequence[Term]) -> tuple[CaseTest, ...]:
+    return tuple(CaseTest(slot, _case_test(term)) for slot, term in enumerate(terms) if _has_case(term))
 
 
-def pattern_case_check(source: str) -> tuple[Check, ...]:
-    return (_each_token([(0, _timed(fold_keeping_case(source)))]),)
-
-
-def _each_token(tests: Sequence[tuple[int, Callable[[str], object]]]) -> Check:
-    def check(passage: Passage, first: int, last: int) -> Span | None:
-        for number, test in tests:
-            start, end = passage.span(first + number, first + number)
-            if not test(fold_keeping_case(passage.text[start:end]).strip()):
-                return None
-        return first, last
-
-    return Check(check)
+def pattern_case_test(source: str) -> CaseTest:
+    return CaseTest(0, _timed(fold_keeping_case(source)))
 
 
 def _has_case(term: Term) -> bool:

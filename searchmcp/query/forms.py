@@ -13,27 +13,8 @@ import Stemmer  # type: ignore[import-not-found]
 
 from searchmcp.query.plan import Vocabulary
 from searchmcp.text.fold import fold
+from searchmcp.text.languages import COMMON_WORDS
 
-_COMMON_WORDS = {
-    language: fold(words).split()
-    for language, words in {
-        "german": "und der das dem nicht ist wird werden sind eine",
-        "french": "les une dans pour avec sont être qui cette",
-        "spanish": "que una por según está las",
-        "italian": "che della delle degli nel sono gli",
-        "portuguese": "não são uma pelo pela",
-        "dutch": "het een niet voor zijn wordt",
-        "swedish": "och inte eller",
-        "danish": "og ikke af",
-        "finnish": "että ovat sekä",
-        "polish": "się nie jest oraz",
-        "czech": "nebo jsou který",
-        "turkish": "için olarak veya",
-        "hungarian": "hogy vagy egy",
-        "romanian": "pentru sunt sau",
-        "indonesian": "yang untuk dengan",
-    }.items()
-}
 _SCRIPTS = (
     ("\u0370", ("greek",)),
     ("\u0400", ("russian",)),
@@ -52,10 +33,10 @@ _local = threading.local()
 
 
 def other_forms(token: str, vocabulary: Vocabulary) -> list[str]:
-    return vocabulary.fact(("forms", token), lambda: _other_forms(token, vocabulary))
+    return vocabulary.derived(_other_forms, token)
 
 
-def _other_forms(token: str, vocabulary: Vocabulary) -> list[str]:
+def _other_forms(vocabulary: Vocabulary, token: str) -> list[str]:
     if any(map(str.isdigit, token)):
         return []
     script = bisect_right(_SCRIPTS, token[0], key=lambda row: row[0])
@@ -67,9 +48,9 @@ def _other_forms(token: str, vocabulary: Vocabulary) -> list[str]:
 
 
 def _foreign_forms(token: str, vocabulary: Vocabulary, known: set[str]) -> Iterator[str]:
-    for language in vocabulary.fact("languages", lambda: _latin_languages(vocabulary)):
+    for language in vocabulary.derived(_latin_languages):
         for form in _same_stem(token, language, vocabulary):
-            if form != token and form not in known and vocabulary.occur_together([[form], _COMMON_WORDS[language]]):
+            if form != token and form not in known and vocabulary.occur_together([[form], COMMON_WORDS[language]]):
                 yield form
 
 
@@ -77,7 +58,7 @@ def _latin_languages(vocabulary: Vocabulary) -> list[str]:
     """One word alone is most often a name, such as Las Vegas."""
     return [
         language
-        for language, common in _COMMON_WORDS.items()
+        for language, common in COMMON_WORDS.items()
         if vocabulary.occur_together([common])
         and any(vocabulary.occur_together([[word], common[:number]]) for number, word in enumerate(common) if number)
     ]

@@ -1,6 +1,6 @@
 """Typed text to a tree. NOT binds tightest, then NEAR, AND and OR.
 
-An operator with nothing to work on is passed over and an open bracket is closed; the reply's
+An AND, OR or NOT with nothing to work on is passed over and an open bracket is closed; the reply's
 `interpretedAs` shows the outcome.
 """
 
@@ -11,6 +11,7 @@ from searchmcp.errors import QueryError
 from searchmcp.query.lexer import Kind, Lexeme, lex, phrase
 from searchmcp.query.tree import NOTHING, And, Field, Near, Node, Not, Or, Pattern
 
+DEFAULT_DISTANCE = 10
 MAX_LENGTH = 10_000
 MAX_DEPTH = 20
 
@@ -49,11 +50,9 @@ class _Parser:
 
     def _proximity(self) -> Node | None:
         left, depth = self._unary(), self._depth
-        while near := self._take("near"):
-            assert isinstance(near.value, int)
+        while near := self._take("near") or self._take("not_near"):
             self._descend()
-            right = self._unary()
-            left = Near(left, right, near.value) if left and right else left or right
+            left = _near(left, self._unary(), near)
         self._depth = depth
         return left
 
@@ -79,6 +78,17 @@ class _Parser:
         self._depth += 1
         if self._depth > MAX_DEPTH:
             raise QueryError(f"the query is nested too deeply: the limit is {MAX_DEPTH} levels.")
+
+
+def _near(left: Node | None, right: Node | None, operator: Lexeme) -> Node | None:
+    distance, negated = operator.value, operator.kind == "not_near"
+    if left and right:
+        return Near(left, right, distance if isinstance(distance, int) else DEFAULT_DISTANCE, negated)
+    # A bare NEAR may be a word of text in capitals.
+    if (left or right) and (negated or distance is not None):
+        example = "audit NOT NEAR/5 financial" if negated else "audit NEAR/5 financial"
+        raise QueryError(f"NEAR needs a word, a phrase or a range directly on each side, as in {example}.")
+    return left or right
 
 
 def _without_stray_brackets(query: str) -> list[Lexeme]:

@@ -6,10 +6,11 @@ matches count once.
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, TypeVar, Union
+from typing import NamedTuple, Protocol, TypeVar
 
 from searchmcp.query.tree import Gap
 from searchmcp.text.tokens import Passage, Span
+from searchmcp.text.values.model import Wanted
 
 T = TypeVar("T")
 
@@ -20,11 +21,14 @@ class Vocabulary(Protocol):
 
     def has_phrase(self, tokens: Sequence[str]) -> bool: ...
 
+    def phrases_among(self, phrases: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+        """Those that some document has. It is quickest where there are none."""
+
     def occur_together(self, groups: Iterable[Sequence[str]]) -> bool:
         """Whether some document has a token from each group."""
 
-    def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Something worked out from the tokens, kept until they change."""
+    def derived(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """`compute(self, *arguments)`, kept until the tokens change."""
 
 
 class Options(NamedTuple):
@@ -40,16 +44,35 @@ class Check(NamedTuple):
     reach: int = 0
 
 
+class CaseTest(NamedTuple):
+    """Whether the token in one of a run's slots, as the document spells it, has the capitals asked for."""
+
+    slot: int
+    fits: Callable[[str], object]
+
+
+class Figure(NamedTuple):
+    """The slots of a run that spell a number, which the document must read as that value too."""
+
+    first: int
+    last: int
+    values: "Values"
+
+
 class Run(NamedTuple):
     """Consecutive tokens, each one of its slot's alternatives."""
 
     slots: tuple[tuple[str, ...], ...]
-    # What tokens alone cannot tell: letter case, punctuation, a number's value.
+    # What only the text can tell, such as punctuation.
     checks: tuple[Check, ...] = ()
     # The last token need only start so.
     prefix: bool = False
-    # Its tokens only start a number or a date, and would mislead as the words that matched.
-    is_value: bool = False
+    cases: tuple[CaseTest, ...] = ()
+    figures: tuple[Figure, ...] = ()
+
+
+# The numbers of the fields to look in. None is all.
+Fields = tuple[int, ...] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,9 +81,23 @@ class Words:
 
     label: str
     runs: tuple[Run, ...]
-    field: int | None
+    fields: Fields
     # For a single word, its token as typed, which the runs may give other forms or spellings.
     typed: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """Numbers or dates that any of `wanted` accepts."""
+
+    label: str
+    wanted: tuple[Wanted, ...]
+    fields: Fields
+    # For one number, its usual spellings as words. These find it in text that is not yet analysed, and in names.
+    in_text: Words | None = None
+    in_names: Words | None = None
+    # Leave out those that the document lets be read in another way, which is not wanted.
+    only_certain: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,25 +105,47 @@ class Gapped:
     """The parts in order, with a gap between each and the next."""
 
     label: str
-    parts: tuple[Words, ...]
+    parts: tuple["Leaf", ...]
     gaps: tuple[Gap, ...]
 
 
 @dataclass(frozen=True, eq=False)
+class Numbered:
+    """A phrase with numbers in it: with each written in any way, or token for token as typed."""
+
+    label: str
+    by_value: Gapped
+    as_typed: Words
+
+
+@dataclass(frozen=True, eq=False)
 class Nearby:
-    """A match of any leaf on the left within `distance` words of any on the right."""
+    """A match of any leaf on the left within `distance` words of any on the right or, if negated, of none."""
 
     left: tuple["Leaf", ...]
     right: tuple["Leaf", ...]
     distance: int
+    negated: bool = False
 
 
 class Dated(NamedTuple):
-    """Documents `modified` or `created` from `start` until before `end`, in epoch seconds."""
+    """Documents whose `field`, one of DATE_FIELDS, lies from `start` to `end`, in epoch seconds."""
 
     field: str
     start: float
     end: float
+
+
+@dataclass(frozen=True)
+class HasAttachment:
+    pass
+
+
+@dataclass(frozen=True)
+class WithAttachments:
+    """The mails that the operand matches, and all that is attached to them."""
+
+    operand: "Plan"
 
 
 @dataclass(frozen=True)
@@ -104,21 +163,25 @@ class Without:
     operand: "Plan"
 
 
-Leaf = Union[Words, Gapped, Nearby]  # noqa: UP007
-Plan = Union[Leaf, Dated, AllOf, AnyOf, Without]  # noqa: UP007
+Leaf = Words | Values | Gapped | Numbered | Nearby
+Plan = Leaf | Dated | HasAttachment | WithAttachments | AllOf | AnyOf | Without
+
+
+def operands_of(plan: Plan) -> tuple[Plan, ...]:
+    match plan:
+        case AllOf(operands) | AnyOf(operands) | Gapped(_, operands):
+            return operands
+        case Nearby(left, right):
+            return left + right
+        case Without(operand) | WithAttachments(operand) | Numbered(_, operand):
+            return (operand,)
+    return ()
+
+
+def value_leaves(plan: Plan) -> list[Values]:
+    return [plan] if isinstance(plan, Values) else [leaf for each in operands_of(plan) for leaf in value_leaves(each)]
 
 
 def needs_analysis(plan: Plan) -> bool:
     """Whether the plan can miss a match in a document that the analyse pass has yet to reach."""
-    match plan:
-        case Words(_, runs):
-            return any(run.is_value for run in runs)
-        case AllOf(operands) | AnyOf(operands):
-            return any(map(needs_analysis, operands))
-        case Gapped(_, parts):
-            return any(map(needs_analysis, parts))
-        case Nearby(left, right):
-            return any(map(needs_analysis, left + right))
-        case Without(operand):
-            return needs_analysis(operand)
-    return False
+    return bool(value_leaves(plan))

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from searchmcp.query.plan import Check, Run, Vocabulary
 from searchmcp.text.fold import fold
+from searchmcp.text.languages import is_persian
 from searchmcp.text.tokens import Passage, Span
 
 _ARABIC_LETTER = "[\u0620-\u06d5]"
@@ -43,11 +44,7 @@ def join_persian_affixes(query: str) -> str:
 
 
 def _not_persian(passage: Passage, first: int, last: int) -> Span | None:
-    """The passage has no more marks of Persian than of Arabic."""
-    text = passage.text
-    persian = sum(map(text.count, "پچژگکی\u200c"))
-    arabic = sum(map(text.count, ("ة", "أ", "إ", "ً", " ال")))
-    return (first, last) if persian <= arabic else None
+    return None if is_persian(passage.text) else (first, last)
 
 
 NOT_PERSIAN = Check(_not_persian)

@@ -1,7 +1,9 @@
 """A query as it was typed. It knows nothing of any index."""
 
+import math
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
 from typing import NamedTuple, Union
 
 
@@ -28,9 +30,9 @@ class Word(NamedTuple):
 
 @dataclass(frozen=True)
 class Phrase:
-    """One bare word, or the words and gaps between quotes."""
+    """One bare word, or the words, gaps and ranges between quotes."""
 
-    items: tuple[Word | Gap, ...]
+    items: tuple["Word | Gap | NumberRange | DateRange", ...]
     quoted: bool = False
 
 
@@ -41,8 +43,13 @@ class Pattern:
 
 @dataclass(frozen=True)
 class NumberRange:
+    """One limit is infinite in `>1000` and the like."""
+
     low: float
     high: float
+    unit: str | None = None
+    # The limit itself is left out, as with `>` and unlike `>=`.
+    is_strict: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,8 @@ class Near:
     left: "Node"
     right: "Node"
     distance: int
+    # NOT NEAR: the left with none of the right that close.
+    negated: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,6 +94,9 @@ Node = Union[Phrase, Pattern, NumberRange, DateRange, Near, Field, Not, And, Or]
 NOTHING = Or(())
 EVERYTHING = Not(NOTHING)
 
+# Fields that hold a fact about the document rather than text.
+DATE_FIELDS = ("modified", "created", "date")
+
 _BINDING = {Or: 1, And: 2, Near: 3}
 
 
@@ -95,10 +107,13 @@ def show(node: Node) -> str:
             return " OR ".join(_show_operand(operand, 1) for operand in operands)
         case And(operands):
             return " AND ".join(_show_operand(operand, 2) for operand in operands)
-        case Near(left, right, distance):
-            return f"{_show_operand(left, 2)} NEAR/{distance} {_show_operand(right, 3)}"
+        case Near(left, right, distance, negated):
+            operator = "NOT NEAR" if negated else "NEAR"
+            return f"{_show_operand(left, 2)} {operator}/{distance} {_show_operand(right, 3)}"
         case Not(operand):
             return "*" if node == EVERYTHING else f"NOT {_show_operand(operand, 3)}"
+        case Field("has", operand):
+            return f"has:{show(operand)}"
         case Field(name, operand):
             return f"{name}: {_show_operand(operand, 3)}"
     return _show_leaf(node)
@@ -111,18 +126,30 @@ def _show_operand(node: Node, binding: int) -> str:
 def _show_leaf(node: Phrase | Pattern | NumberRange | DateRange) -> str:
     match node:
         case Phrase(items, quoted):
-            text = " ".join(item.typed if isinstance(item, Word) else _show_gap(item) for item in items)
+            text = " ".join(map(show_item, items))
             return f'"{text}"' if quoted else text
         case Pattern(source):
             return source
-        case NumberRange(low, high):
-            return " ~~ ".join(f"{limit:f}".rstrip("0").rstrip(".") for limit in (low, high))
+        case NumberRange(low, high, unit, is_strict):
+            if math.isfinite(low) and math.isfinite(high):
+                return f"{_show_amount(low, unit)} ~~ {_show_amount(high, unit)}"
+            sign, limit = (">", low) if math.isfinite(low) else ("<", high)
+            return f"{sign}{'' if is_strict else '='}{_show_amount(limit, unit)}"
         case DateRange(low, high):
             return f"daterange({low} ~~ {high})"
 
 
-def _show_gap(gap: Gap) -> str:
-    return f"*{gap.least}" if gap.least == gap.most else f"*{gap.least}~~{gap.most}"
+def show_item(item: Word | Gap | NumberRange | DateRange) -> str:
+    if isinstance(item, Gap):
+        return f"*{item.least}" if item.least == item.most else f"*{item.least}~~{item.most}"
+    return item.typed if isinstance(item, Word) else _show_leaf(item)
+
+
+def _show_amount(value: float, unit: str | None) -> str:
+    figure = f"{value:.0f}" if value == int(value) else f"{Decimal(repr(value)):f}"
+    if unit is None or unit == "%":
+        return figure + (unit or "")
+    return f"{unit}{figure}" if unit == "$" else f"{figure} {unit}"
 
 
 def plain_word(node: Node) -> Word | None:

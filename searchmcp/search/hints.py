@@ -3,23 +3,45 @@
 from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
+from itertools import islice
 
 from searchmcp.errors import QueryError
-from searchmcp.query import expand
+from searchmcp.model import Filter
+from searchmcp.query import expand, spellings
 from searchmcp.query.binder import Binder
 from searchmcp.query.forms import other_forms
-from searchmcp.query.plan import Options
+from searchmcp.query.plan import Leaf, Options, Plan
+from searchmcp.query.ranges import typed_numbers
 from searchmcp.query.scripts import is_arabic
-from searchmcp.query.tree import NOTHING, And, Field, Near, Node, Or, Pattern, Phrase, Wildcard, Word, show
+from searchmcp.query.tree import (
+    DATE_FIELDS,
+    NOTHING,
+    And,
+    Field,
+    Near,
+    Node,
+    Or,
+    Pattern,
+    Phrase,
+    Wildcard,
+    Word,
+    show,
+)
+from searchmcp.query.values import Variation
 from searchmcp.search.matching.candidates import candidates
 from searchmcp.search.matching.evaluate import Evaluation
+from searchmcp.search.matching.field_text import FieldText
 from searchmcp.store import inventory
 from searchmcp.store.postings import IndexVocabulary
-from searchmcp.text.fold import is_unspaced
-from searchmcp.text.tokens import tokens
+from searchmcp.text.fold import fold, is_unspaced
+from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK, tokens
+from searchmcp.text.values.lexicon import is_currency
 
 _MAX_WORDS = 8
 _MAX_FORMS = 4
+_MAX_SPELLINGS = 4
+_FACT_FIELDS = (*DATE_FIELDS, "has")
 # Up to here, reading the whole vocabulary or checking text is quick enough for a hint.
 _SMALL_INDEX_TOKENS = 5_000_000
 
@@ -31,28 +53,13 @@ class Hints:
         self._node = node
         self._options = options
         self._within = within
-        self._words = list(dict.fromkeys(_wanted_words(node)))[:_MAX_WORDS]
+        self._words = _distinct(_wanted_words(node))[:_MAX_WORDS]
         totals = inventory.totals(evaluation.snapshot)
         self._is_small = totals.rows * totals.average_tokens < _SMALL_INDEX_TOKENS
 
-    def other_forms(self, found: int) -> str:
-        if any(self._options):
-            return ""
-        plain = [token for token in map(_single_token, self._words) if token and len(token) > 2]
-        can_read_all = self._is_small or self._vocabulary.is_at_hand()
-        plain = [token for token in plain if can_read_all or not is_arabic(token)]
-        forms = [form for token in plain for form in other_forms(token, self._vocabulary) if form not in plain]
-        if not forms:
-            return ""
-        with suppress(QueryError):
-            plan = Binder(self._vocabulary, Options(word_forms=True)).bind(self._node)
-            rough = candidates(plan)
-            if (self._is_small or not found or (rough and rough.exact)) and (
-                more := self._evaluation.count(plan, self._within) - found
-            ) > 0:
-                shown = sorted(forms, key=len)[:_MAX_FORMS]
-                return f"{', '.join(shown)}{'…' * (len(forms) > len(shown))}: {more} more, set wordForms."
-        return ""
+    def after_match(self, found: Set[int]) -> str:
+        sentences = [self._doubtful(found), *self._other_spellings(found), self._without_currency(found)]
+        return " ".join(filter(None, [*sentences, self.other_forms(len(found))]))
 
     def after_no_match(self) -> str:
         if self._node == NOTHING:
@@ -63,37 +70,121 @@ class Hints:
         each = ", ".join(f"{word.typed}: {count}" for word, count in counts.items())
         is_one_word = isinstance(self._node, Phrase) and len(self._node.items) == 1
         sentences = [f"Documents with each word: {each}." if counts and not is_one_word else ""]
-        sentences += [self._without_limits(), self.other_forms(0)]
-        for node in self._alternatives(counts):
+        spelt = list(self._other_spellings(frozenset()))
+        sentences += [self._without_limits(), *spelt, self._without_currency(frozenset()), self.other_forms(0)]
+        for node in () if spelt else self._alternatives(counts):
             if count := self._count(node):
                 sentences.append(f"Try {show(node)}: {count} document(s).")
                 break
         return " ".join(filter(None, sentences))
 
+    def other_forms(self, found: int) -> str:
+        if any(self._options):
+            return ""
+        plain = [token for token in map(_single_token, self._words) if token and len(token) > 2]
+        plain = [token for token in plain if self._can_read_all or not is_arabic(token)]
+        forms = {form for token in plain for form in other_forms(token, self._vocabulary)}.difference(plain)
+        if not forms:
+            return ""
+        with suppress(QueryError):
+            plan = Binder(self._vocabulary, Options(word_forms=True)).bind(self._node)
+            rough = candidates(plan)
+            is_quick = self._is_small or not found or (rough and rough.exact)
+            if is_quick and (more := self._evaluation.count(plan, self._within) - found) > 0:
+                visible = filter(self._is_visible, sorted(forms, key=lambda form: (len(form), form)))
+                shown = list(islice(visible, _MAX_FORMS + 1))
+                listed = ", ".join(shown[:_MAX_FORMS]) + ("…" if len(shown) > _MAX_FORMS else "")
+                return f"{listed}: {more} more, set wordForms."
+        return ""
+
+    def _is_visible(self, token: str) -> bool:
+        """The vocabulary also has the words of documents that the filter keeps out of the reply."""
+        return self._within is None or self._count(Phrase((Word(token, (token,)),))) > 0
+
+    @cached_property
+    def _can_read_all(self) -> bool:
+        return self._is_small or self._vocabulary.is_at_hand()
+
+    def _doubtful(self, found: Set[int]) -> str:
+        suspects = self._evaluation.finder.values.doubtful & found
+        if not suspects:
+            return ""
+        plan = Binder(self._vocabulary, self._options, Variation(only_certain=True)).bind(self._node)
+        count = len(suspects - self._evaluation.select(plan, suspects))
+        if not count:
+            return ""
+        return (
+            f"{count} document(s) match only by one reading of an ambiguous date or number, "
+            "such as 04/03/2026 or 1.250: check their quotes."
+        )
+
+    def _other_spellings(self, found: Set[int]) -> Iterator[str]:
+        distinct = {other.spelling: other.query for other in spellings.respellings(self._node, self._vocabulary)}
+        for spelling, query in islice(distinct.items(), _MAX_SPELLINGS):
+            with suppress(QueryError):
+                more = self._evaluation.select(self._bind(query), self._within) - found
+                if more and (written := self._as_written(spelling, min(more))):
+                    yield f'Also written "{written}": {len(more)} more document(s).'
+
+    def _as_written(self, phrase: Phrase, document: int) -> str:
+        leaf = self._bind(phrase)
+        assert isinstance(leaf, Leaf)
+        for first, last, _ in self._evaluation.finder.hits(leaf, {document}).get(document, [])[:1]:
+            span = first & TOKEN_MASK, last & TOKEN_MASK
+            passage = FieldText(self._evaluation.snapshot, document, first >> FIELD_BITS).around(*span).passage
+            return " ".join(passage.text[slice(*passage.span(*span))].replace('"', " ").split())
+        return ""
+
+    def _without_currency(self, found: Set[int]) -> str:
+        """In a table, the currency is often in the heading alone."""
+        if not any(is_currency(number.unit) for number in typed_numbers(show(self._node))):
+            return ""
+        unmarked = Binder(self._vocabulary, self._options, Variation(without_currency=True)).bind(self._node)
+        more = len(self._evaluation.select(unmarked, self._within) - found)
+        return (
+            f"With no currency beside the figure: {more} more document(s); leave it out to find them." if more else ""
+        )
+
     def _without_limits(self) -> str:
-        if self._within is not None and (count := self._count(self._node, filtered=False)):
-            return f"Without path and fileType: {count} document(s)."
-        if self._options.case_sensitive and (count := self._count(self._node, case_sensitive=False)):
+        if self._within is not None:
+            everything = inventory.select(self._evaluation.snapshot, Filter()).ids
+            if self._within != everything and (count := self._count_in(self._node, everything, self._options)):
+                return f"Without path and fileType: {count} document(s)."
+        any_case = self._options._replace(case_sensitive=False)
+        if self._options.case_sensitive and (count := self._count_in(self._node, self._within, any_case)):
             return f"Without caseSensitive: {count} document(s)."
         return ""
 
     def _alternatives(self, counts: dict[Word, int]) -> Iterator[Node]:
         """Nearest first: spelt otherwise, less strictly joined, then with one operand less."""
-        mended = {word: better for word, count in counts.items() if not count and (better := self._respelt(word))}
+        missing = [word for word, count in counts.items() if not count]
+        mended = {word: better for word in missing if (better := self._respelt(word))}
         node = _with_words(self._node, lambda word: mended.get(word, word))
         if mended:
             yield node
-        if isinstance(node, Near):
+        yield from self._parted(missing)
+        if isinstance(node, Near) and not node.negated:
             yield (node := And((node.left, node.right)))
-        if isinstance(node, Phrase) and len(words := list(_wanted_words(node))) > 1:
+        if isinstance(node, Phrase) and len(words := _distinct(_wanted_words(node))) > 1:
             yield (node := And(tuple(Phrase((word,)) for word in words)))
-        if isinstance(node, Field):
+        if isinstance(node, Field) and node.name not in _FACT_FIELDS:
             yield node.operand
-        if isinstance(node, And) and len(node.operands) <= _MAX_WORDS:
-            rarest_first = sorted(node.operands, key=self._count)
-            for dropped in rarest_first:
-                rest = tuple(operand for operand in node.operands if operand is not dropped)
+        if isinstance(node, And) and 1 < len(operands := _distinct_operands(node)) <= _MAX_WORDS:
+            for dropped in sorted(operands, key=self._count):
+                rest = tuple(operand for operand in operands if operand is not dropped)
                 yield And(rest) if len(rest) > 1 else rest[0]
+
+    def _parted(self, missing: list[Word]) -> Iterator[Node]:
+        """Thai or Chinese words that were typed as one, and that the documents have apart."""
+        operands = self._node.operands if isinstance(self._node, And) else (self._node,)
+        for word in missing:
+            rest = [operand for operand in operands if not (isinstance(operand, Phrase) and operand.items == (word,))]
+            if len(rest) < len(operands) and word.pieces == (word.typed,):
+                ways = [
+                    And((*rest, *(Phrase((Word(piece, (piece,)),)) for piece in dict.fromkeys(pieces))))
+                    for pieces in islice(spellings.parted(word.typed, self._vocabulary), _MAX_SPELLINGS)
+                ]
+                yield from sorted(ways, key=lambda way: (len(way.operands), -self._count(way)))
 
     def _respelt(self, word: Word) -> Word | None:
         if word.pieces[-1] == Wildcard(1, 1) and len(word.pieces) == 2:
@@ -102,16 +193,20 @@ class Hints:
         token = _single_token(word)
         if not token or len(token) < 4 or token.isdigit():
             return None
-        nearby = self._vocabulary.starting_with("" if self._is_small or self._vocabulary.is_at_hand() else token[:2])
-        spellings = [
-            Word(s, (s,)) for s in expand.by_spelling(token, nearby, 1) or expand.by_spelling(token, nearby, 2)
-        ]
-        return max(spellings[:5], key=lambda spelling: self._count(Phrase((spelling,))), default=None)
+        nearby = self._vocabulary.starting_with("" if self._can_read_all else token[:2])
+        close = [Word(s, (s,)) for s in expand.by_spelling(token, nearby, 1) or expand.by_spelling(token, nearby, 2)]
+        best = max(close[:5], key=lambda spelling: self._count(Phrase((spelling,))), default=None)
+        return best if best and self._is_visible(best.typed) else None
 
-    def _count(self, node: Node, *, filtered: bool = True, **options: bool) -> int:
+    def _bind(self, node: Node) -> Plan:
+        return Binder(self._vocabulary, self._options).bind(node)
+
+    def _count(self, node: Node) -> int:
+        return self._count_in(node, self._within, self._options)
+
+    def _count_in(self, node: Node, within: Set[int] | None, options: Options) -> int:
         try:
-            plan = Binder(self._vocabulary, self._options._replace(**options)).bind(node)
-            return self._evaluation.count(plan, self._within if filtered else None)
+            return self._evaluation.count(Binder(self._vocabulary, options).bind(node), within)
         except QueryError:
             self._evaluation.snapshot.check_time()
             return 0
@@ -129,6 +224,22 @@ def _single_token(word: Word) -> str | None:
     return found[0] if len(found) == 1 and not is_unspaced(found[0]) else None
 
 
+def _distinct(words: Iterator[Word]) -> list[Word]:
+    """Without those that differ from an earlier one only in capitals or in the punctuation around them."""
+    distinct: dict[str, Word] = {}
+    for word in words:
+        distinct.setdefault(_key(word.typed), word)
+    return list(distinct.values())
+
+
+def _distinct_operands(node: And) -> list[Node]:
+    return list({_key(show(operand)): operand for operand in node.operands}.values())
+
+
+def _key(typed: str) -> str:
+    return fold(typed).strip(".,;:!?()[]'\"| ")
+
+
 def _wanted_words(node: Node) -> Iterator[Word]:
     match node:
         case Phrase(items):
@@ -136,9 +247,9 @@ def _wanted_words(node: Node) -> Iterator[Word]:
         case And(operands) | Or(operands):
             for operand in operands:
                 yield from _wanted_words(operand)
-        case Near(left, right):
-            yield from (*_wanted_words(left), *_wanted_words(right))
-        case Field(name, operand) if name not in ("modified", "created"):
+        case Near(left, right, _, negated):
+            yield from _wanted_words(left if negated else And((left, right)))
+        case Field(name, operand) if name not in _FACT_FIELDS:
             yield from _wanted_words(operand)
 
 

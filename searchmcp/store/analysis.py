@@ -47,7 +47,11 @@ def delete(database: Database, part_ids: Collection[int]) -> None:
 
 def _next_slot(database: Database) -> int:
     """Where the next value goes, counting BLOCK_ROWS for each block before the last."""
-    block = database.value("SELECT coalesce(max(block), 0) FROM text_values")
+    # The blocks between a part's first and last must stay its own, even if the last was left empty.
+    block = database.value(
+        """SELECT max((SELECT coalesce(max(block), 0) FROM text_values), coalesce(max(last_block), 0))
+        FROM analyses WHERE last_block > first_block + 1"""
+    )
     return int(block * BLOCK_ROWS + database.value("SELECT count(*) FROM text_values WHERE block = ?", block))
 
 

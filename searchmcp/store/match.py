@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 from apsw import fts5query
 
+from searchmcp.model import FIELD_COLUMNS
+
 Expression = fts5query.QUERY
 
-# In the order of model.FIELDS.
-_COLUMNS = ("content", "filename", "title", "author", "subject", "sender", "recipients", "properties")
+_COLUMNS = tuple(FIELD_COLUMNS.values())
 
 
-def phrase(slots: Sequence[Sequence[str]], field: int | None = None, prefix: bool = False) -> Expression:
+def phrase(slots: Sequence[Sequence[str]], fields: Sequence[int] | None = None, prefix: bool = False) -> Expression:
     """Consecutive tokens, each any of its slot's alternatives."""
     found = fts5query.PHRASE(fts5query.QueryTokens(list(slots)), prefix=prefix)
-    return found if field is None else fts5query.COLUMNFILTER([_COLUMNS[field]], "include", found)
+    return found if fields is None else fts5query.COLUMNFILTER([_COLUMNS[field] for field in fields], "include", found)
 
 
 def all_of(operands: Sequence[Expression]) -> Expression:

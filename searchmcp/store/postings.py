@@ -3,15 +3,19 @@
 import json
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from searchmcp.store import match
+from searchmcp.store.cache import fact, is_known
 from searchmcp.store.connection import Row
 from searchmcp.store.inventory import totals
 from searchmcp.store.match import Expression
-from searchmcp.store.snapshot import Snapshot, T, id_list
+from searchmcp.store.snapshot import Snapshot, id_list
+
+T = TypeVar("T")
 
 _FROM = "FROM documents_fts WHERE documents_fts MATCH ?"
+_LAST_CHARACTER = "\U0010ffff"
 # Seeking one document costs about as much as stepping over this many.
 _STEPS_PER_SEEK = 300
 # `vocabulary` counts each token's documents as it goes. For the few tokens that share a long prefix,
@@ -37,7 +41,7 @@ class Postings:
         return set(json.loads(self._database.value(sql, match.render(expression))))
 
     def count(self, expression: Expression) -> int:
-        return int(self._database.value(f"SELECT count(*) {_FROM}", match.render(expression)))
+        return _count(self._snapshot, match.render(expression))
 
     def occurrences(self, phrases: Sequence[Expression], within: Collection[int] | None) -> dict[int, int]:
         """For each document that has any of the phrases, how many matches it has."""
@@ -85,30 +89,43 @@ class IndexVocabulary:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
 
-    def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
-        return self._snapshot.fact(key, compute)
+    def derived(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        return self._snapshot.cache.get((compute, *arguments), lambda: compute(self, *arguments))
 
     def starting_with(self, prefix: str) -> Sequence[str]:
-        end = prefix + "\U0010ffff"
         if prefix and self.is_at_hand():
-            tokens = self.starting_with("")
-            return tokens[bisect_left(tokens, prefix) : bisect_left(tokens, end)]
-        sql = _SEEK_TOKENS if len(prefix) >= _LONG_PREFIX and prefix.isalpha() else _SCAN_TOKENS
-        read = self._snapshot.database.value
-        return self._snapshot.fact(("tokens", prefix), lambda: str(read(sql, prefix, end) or "").split())
+            tokens = _tokens(self._snapshot, "")
+            return tokens[bisect_left(tokens, prefix) : bisect_left(tokens, prefix + _LAST_CHARACTER)]
+        return _tokens(self._snapshot, prefix)
 
     def is_at_hand(self) -> bool:
         """Whether all the tokens have been read."""
-        return self._snapshot.knows(("tokens", ""))
+        return is_known(_tokens, self._snapshot, "")
 
     def has_phrase(self, tokens: Sequence[str]) -> bool:
-        return self._has(match.phrase([[token] for token in tokens]))
+        return _has(self._snapshot, match.render(match.phrase([[token] for token in tokens])))
+
+    def phrases_among(self, phrases: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
+        expressions = [match.phrase([[token] for token in tokens]) for tokens in phrases]
+        if not phrases or not _has(self._snapshot, match.render(match.any_of(expressions))):
+            return []
+        return list(filter(self.has_phrase, phrases))
 
     def occur_together(self, groups: Iterable[Sequence[str]]) -> bool:
-        slots = tuple(map(tuple, groups))
-        return self._snapshot.fact(
-            ("together", slots), lambda: self._has(match.all_of([match.phrase([slot]) for slot in slots]))
-        )
+        return _has(self._snapshot, match.render(match.all_of([match.phrase([group]) for group in groups])))
 
-    def _has(self, expression: Expression) -> bool:
-        return self._snapshot.database.row(f"SELECT 1 {_FROM} LIMIT 1", match.render(expression)) is not None
+
+@fact
+def _tokens(snapshot: Snapshot, prefix: str) -> list[str]:
+    sql = _SEEK_TOKENS if len(prefix) >= _LONG_PREFIX and prefix.isalpha() else _SCAN_TOKENS
+    return str(snapshot.database.value(sql, prefix, prefix + _LAST_CHARACTER) or "").split()
+
+
+@fact
+def _has(snapshot: Snapshot, expression: str) -> bool:
+    return snapshot.database.row(f"SELECT 1 {_FROM} LIMIT 1", expression) is not None
+
+
+@fact
+def _count(snapshot: Snapshot, expression: str) -> int:
+    return int(snapshot.database.value(f"SELECT count(*) {_FROM}", expression))

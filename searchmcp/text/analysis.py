@@ -12,7 +12,7 @@ from searchmcp.text import capitals
 from searchmcp.text.fold import fold_for_analysis
 from searchmcp.text.tokens import FIELD_BITS
 from searchmcp.text.values.conventions import Conventions
-from searchmcp.text.values.scan import scan
+from searchmcp.text.values.scan import Found, scan
 
 # Raise this when the same text would be analysed differently: stored parts are then analysed again.
 VERSION = 1
@@ -27,9 +27,8 @@ class Analysis(NamedTuple):
     capitals: bytes
     spellings: str | None
     row_starts: bytes
-    # Most numbers are one token of digits with no unit. These are 64-bit pairs of a value and a position.
+    # As in `Found`, with the integers as 64-bit bytes.
     integers: bytes
-    # The rest, each with the fields of a Value. Plain tuples are quicker to pickle.
     values: list[tuple[Any, ...]]
 
 
@@ -39,28 +38,29 @@ def analyse(segments: Sequence[Segment]) -> Analysis:
     styles: list[bytes] = []
     spellings: dict[int, str] = {}
     row_starts: list[int] = []
-    integers, values = array("q"), list[tuple[Any, ...]]()
+    integers = array("q")
+    found = Found(integers, [])
     for stretch in _stretches(segments):
         texts = [fold_for_analysis(segment.text) for segment in stretch]
         shapes = list(map(capitals.shape_of, texts))
         field, is_rows = stretch[0].field, stretch[0].is_rows
         for segment, text, shape in zip(stretch, texts, shapes, strict=True):
-            found = capitals.styles_of(shape)
+            own = capitals.styles_of(shape)
             # Fields but the content are short, so there every token with a capital is spelt out.
-            if field != CONTENT or b"3" in found:
-                spelt = capitals.spellings_of(text, shape, found, capitals.MIXED if field == CONTENT else 1)
+            if field != CONTENT or b"3" in own:
+                spelt = capitals.spellings_of(text, shape, own, capitals.MIXED if field == CONTENT else 1)
                 spellings.update((_position(segment) + token, spelling) for token, spelling in spelt)
             if field == CONTENT:
-                styles.append(found)
+                styles.append(own)
                 row_starts += rows_of(segment, text, shape)
-        scan("".join(texts), b"".join(shapes), _position(stretch[0]), is_rows, conventions, integers, values)
+        scan("".join(texts), b"".join(shapes), _position(stretch[0]), is_rows, conventions, found)
     starts = sorted(set(row_starts))
     return Analysis(
         capitals=capitals.pack(b"".join(styles)),
         spellings=json.dumps(spellings, ensure_ascii=False, separators=(",", ":")) if spellings else None,
         row_starts=struct.pack(f"<{len(starts)}I", *starts),
         integers=integers.tobytes(),
-        values=values,
+        values=found.values,
     )
 
 

@@ -1,7 +1,8 @@
-"""Which tokens have capitals, in two bits each, so that `caseSensitive` need not read the text."""
+"""Which tokens have capitals, in four bits each, so that `caseSensitive` need not read the text."""
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from searchmcp.text.fold import CURRENCY_SIGNS, beyond_ascii
 
@@ -13,7 +14,7 @@ _SHAPES = bytes(
 )
 _SHAPES_BEYOND_ASCII = _SHAPES[: ord("?")] + b"a" + _SHAPES[ord("?") + 1 :]
 _TOKEN = re.compile(rb"[^ ]+")
-_MAX_KNOWN_SHAPES = 50_000
+_KINDS = " aA0"
 
 
 def shape_of(text: str) -> bytes:
@@ -27,26 +28,40 @@ def shape_of(text: str) -> bytes:
     return text.encode("ascii", "replace").translate(_SHAPES_BEYOND_ASCII)
 
 
-class _Styles(dict[bytes, int]):
-    """Styles by a token's shape, each as an ASCII digit."""
-
-    def __missing__(self, shape: bytes) -> int:
-        if len(self) > _MAX_KNOWN_SHAPES:
-            self.clear()
-        if b"A" in shape[1:]:
-            style = MIXED if b"a" in shape else CAPITALS
-        else:
-            style = INITIAL if shape.startswith(b"A") else SMALL
-        digit = self[shape] = ord("0") + style
-        return digit
+def _style_by_neighbours(code: int) -> int:
+    """What three characters in a row show: the style of a token that starts with the second, or `?` for a doubt."""
+    before, own, after = (_KINDS[code >> shift & 3] for shift in (4, 2, 0))
+    if before == " " and own != " ":
+        return ord(str(SMALL if own != "A" else CAPITALS if after == "A" else INITIAL))
+    # Capitals inside a token agree with its first two characters only in a run from its start.
+    return ord("?") if (own == "A" and before != "A") or before + own + after in ("AAa", "AA0") else 0
 
 
-_STYLES = _Styles()
+_AS_KINDS = bytes(max(0, _KINDS.find(chr(byte))) for byte in range(256))
+_BY_NEIGHBOURS = bytes(map(_style_by_neighbours, range(256)))
+_TELL_NOTHING = bytes(code for code in range(256) if not _BY_NEIGHBOURS[code])
 
 
 def styles_of(shape: bytes) -> bytes:
-    """Each token's style, as an ASCII digit."""
-    return bytes(map(_STYLES.__getitem__, shape.split()))
+    """Each token's style, as an ASCII digit.
+
+    A loop over the tokens would take longer than the rest of the analysis. So the shape is made one long number,
+    and two shifts put each character's neighbours in its byte. One translation then settles nearly all tokens.
+    """
+    kinds = int.from_bytes(shape.translate(_AS_KINDS), "little")
+    neighbours = (kinds << 12 | kinds << 2 | kinds >> 8).to_bytes(len(shape) + 1, "little")
+    styles = neighbours.translate(_BY_NEIGHBOURS, _TELL_NOTHING)
+    return _settled(styles, shape) if b"?" in styles else styles
+
+
+def _settled(styles: bytes, shape: bytes) -> bytes:
+    """Each `?` follows the style of a token that must be looked at whole."""
+    *doubted, last = re.split(rb"\?+", styles)
+    ends = list(accumulate(map(len, doubted)))
+    tokens, settled = shape.split(None, ends[-1]), bytearray(b"".join(doubted) + last)
+    for end in ends:
+        settled[end - 1] = ord(str(MIXED if b"a" in tokens[end - 1] else CAPITALS))
+    return bytes(settled)
 
 
 def spellings_of(text: str, shape: bytes, styles: bytes, least: int) -> Iterator[tuple[int, str]]:
@@ -61,12 +76,14 @@ def spellings_of(text: str, shape: bytes, styles: bytes, least: int) -> Iterator
 
 
 def pack(styles: bytes) -> bytes:
-    number = int(styles[::-1] or b"0", 4)
-    return number.to_bytes((number.bit_length() + 7) // 8, "little")
+    """Two styles to a byte. Those at the end that are SMALL are left off."""
+    digits = styles.rstrip(b"0").decode()
+    return bytes.fromhex(digits + "0" if len(digits) % 2 else digits)
 
 
-def style_at(packed: bytes, token: int) -> int:
-    return packed[token >> 2] >> (token & 3) * 2 & 3 if token >> 2 < len(packed) else SMALL
+def unpack(packed: bytes, tokens: int) -> str:
+    """The styles of at least so many tokens, each as a digit."""
+    return packed.hex().ljust(tokens, "0")
 
 
 def spelt(token: str, style: int) -> str:

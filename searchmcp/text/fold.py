@@ -138,7 +138,11 @@ def fold_keeping_case(text: str) -> str:
 def fold_for_analysis(text: str) -> str:
     """Text with the same tokens as `fold` gives, which keeps capitals, currency signs and no-break spaces."""
     changed = {c: folded for c in beyond_ascii(text) if (folded := _ANALYSIS_FOLDINGS[ord(c)]) != c}
-    if len(changed) > _FEW_CHARACTERS or not all(map(str.isascii, changed.values())) or not _CONTEXTUAL.isdisjoint(changed):
+    if (
+        len(changed) > _FEW_CHARACTERS
+        or not all(map(str.isascii, changed.values()))
+        or not _CONTEXTUAL.isdisjoint(changed)
+    ):
         return _join_clusters(in_context(text).translate(_ANALYSIS_FOLDINGS))
     for character, folded in changed.items():
         text = text.replace(character, folded)

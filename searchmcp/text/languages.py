@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from searchmcp.text.fold import fold
+from searchmcp.text.fold import beyond_ascii, fold
 
 # Words that are frequent in one language and no word of English.
 COMMON_WORDS = {
@@ -51,20 +51,23 @@ _SCRIPTS = {
     "chinese": "\u3040-\u9fff",
     "korean": "\uac00-\ud7a3",
 }
-_SAMPLE_CHARACTERS = 6000
+_FIRST_LOOK, _SAMPLE_CHARACTERS = 800, 6000
 
 
 def language_of(text: str) -> str | None:
     """The language that `text` opens in, or None if it does not show. A script is named for its main language."""
-    sample = text[:_SAMPLE_CHARACTERS]
-    if not sample.isascii():
+    return _language_of(text[:_FIRST_LOOK], least_votes=5) or _language_of(text[:_SAMPLE_CHARACTERS], least_votes=1)
+
+
+def _language_of(sample: str, least_votes: int) -> str | None:
+    if any(map(str.isalpha, beyond_ascii(sample))):
         letters = {script: len(re.findall(f"[{members}]", sample)) for script, members in _SCRIPTS.items()}
         script = max(letters, key=letters.__getitem__)
         if letters[script] * 2 > len(re.findall("[A-Za-z]", sample)):
             return "persian" if script == "arabic" and is_persian(sample) else script
         sample = fold(sample)
     votes = Counter(filter(None, map(_LANGUAGE_OF_WORD.get, sample.lower().split()))).most_common(2)
-    if not votes or (len(votes) == 2 and votes[0][1] < 2 * votes[1][1]):
+    if not votes or votes[0][1] < least_votes or (len(votes) == 2 and votes[0][1] < 2 * votes[1][1]):
         return None
     return votes[0][0]
 

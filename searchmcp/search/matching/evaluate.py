@@ -6,10 +6,12 @@ documents, each operand looking only at those that the others left.
 
 from collections.abc import Set
 
-from searchmcp.query.plan import AllOf, AnyOf, Dated, Gapped, Leaf, Nearby, Plan, Without, Words
+from searchmcp.query.plan import AllOf, AnyOf, Dated, HasAttachment, Leaf, Plan, WithAttachments, Without
 from searchmcp.search.matching.candidates import candidates
-from searchmcp.search.matching.hits import HitFinder, narrowed, phrases_of
-from searchmcp.store import inventory, match
+from searchmcp.search.matching.hits import HitFinder
+from searchmcp.search.matching.positions import narrowed
+from searchmcp.store import inventory, layout
+from searchmcp.store.attachments import attachments
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
 
@@ -18,6 +20,7 @@ class Evaluation:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self._postings = Postings(snapshot)
+        self._has_tables = bool(layout.with_tables(snapshot))
         self.finder = HitFinder(snapshot, self._postings)
         # After `tally`: for each leaf, its occurrences in the documents that it helped to match.
         self.counts: dict[Leaf, dict[int, int]] = {}
@@ -25,7 +28,7 @@ class Evaluation:
 
     def tally(self, plan: Plan, within: Set[int] | None) -> Set[int]:
         """The matching documents, with `counts` filled in."""
-        if isinstance(plan, Words | Gapped | Nearby):
+        if isinstance(plan, Leaf):
             found = self._occurrences(plan, within)
             self.counts[plan] = self.counts[plan] | found if plan in self.counts else found
             return found.keys()
@@ -33,15 +36,15 @@ class Evaluation:
             return set().union(*(self.tally(operand, within) for operand in plan.operands))
         documents = self.select(plan, within)
         for operand in plan.operands if isinstance(plan, AllOf) else ():
-            if not isinstance(operand, Without | Dated):
-                self.tally(operand, documents)
+            if not isinstance(operand, Without | Dated | HasAttachment):
+                self.tally(operand.operand if isinstance(operand, WithAttachments) else operand, documents)
         return documents
 
     def select(self, plan: Plan, within: Set[int] | None) -> Set[int]:
         """The matching documents alone."""
         if within is not None and not within:
             return within
-        rough = candidates(plan)
+        rough = candidates(plan, self._has_tables)
         if rough and (rough.exact or isinstance(plan, AllOf)):
             within = narrowed(self._postings.documents(rough.expression), within)
             if rough.exact:
@@ -54,12 +57,12 @@ class Evaluation:
             case Without(operand):
                 # What was not read may well hold the word.
                 return narrowed(inventory.searched(self.snapshot), within) - self.select(operand, within)
-            case Dated(field, start, end):
-                return narrowed(inventory.dated(self.snapshot, field, start, end), within)
+            case Dated() | HasAttachment() | WithAttachments():
+                return narrowed(self._by_facts(plan), within)
         return self._occurrences(plan, within).keys()
 
     def count(self, plan: Plan, within: Set[int] | None) -> int:
-        rough = candidates(plan) if within is None else None
+        rough = candidates(plan, self._has_tables) if within is None else None
         return self._postings.count(rough.expression) if rough and rough.exact else len(self.select(plan, within))
 
     def frequency(self, leaf: Leaf) -> int:
@@ -69,13 +72,26 @@ class Evaluation:
         rough = candidates(leaf)
         if rough is None:
             return len(self.counts[leaf])
-        key = ("frequency", match.render(rough.expression))
-        return self.snapshot.fact(key, lambda: self._postings.count(rough.expression))
+        return self._postings.count(rough.expression)
+
+    def _by_facts(self, plan: Dated | HasAttachment | WithAttachments) -> Set[int]:
+        """The documents chosen by their dates or by the mails that they belong to."""
+        if isinstance(plan, HasAttachment):
+            return attachments(self.snapshot).mails_with_any
+        if isinstance(plan, WithAttachments):
+            return self._with_attachments(self.select(plan.operand, None))
+        if plan.field != "date":
+            return inventory.dated(self.snapshot, *plan)
+        created = inventory.dated(self.snapshot, "created", plan.start, plan.end)
+        return self._with_attachments(created - attachments(self.snapshot).mail_of.keys())
+
+    def _with_attachments(self, mails: Set[int]) -> Set[int]:
+        return mails | {document for document, mail in attachments(self.snapshot).mail_of.items() if mail in mails}
 
     def _all(self, operands: tuple[Plan, ...], within: Set[int] | None, *, narrowed_by_match: bool) -> Set[int]:
         for operand in sorted(operands, key=lambda operand: isinstance(operand, Without)):
             is_negated = isinstance(operand, Without)
-            rough = candidates(operand.operand if isinstance(operand, Without) else operand)
+            rough = candidates(operand.operand if isinstance(operand, Without) else operand, self._has_tables)
             if narrowed_by_match and rough and rough.exact:
                 continue
             if is_negated and within is not None:
@@ -87,11 +103,7 @@ class Evaluation:
         return within
 
     def _occurrences(self, leaf: Leaf, within: Set[int] | None) -> dict[int, int]:
-        if isinstance(leaf, Words) and not any(run.checks for run in leaf.runs):
-            phrases = [phrase for run in leaf.runs for phrase in phrases_of(leaf, run)[1]]
-            found = self._postings.occurrences(phrases, within)
-        else:
-            found = {document: len(hits) for document, hits in self.finder.hits(leaf, within).items()}
+        found = self.finder.counts(leaf, within)
         if within is None:
             self._frequencies[leaf] = len(found)
         return found

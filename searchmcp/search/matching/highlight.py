@@ -2,14 +2,27 @@
 
 from collections.abc import Iterator
 
-from searchmcp.query.plan import AllOf, AnyOf, Gapped, Nearby, Plan, Run, Words
+from searchmcp.query.plan import Nearby, Plan, Run, Values, Without, Words, operands_of
 from searchmcp.text.tokens import TOKEN, Passage, Span
+from searchmcp.text.values.scan import values_in
 
 
 def spans_in(text: str, plan: Plan) -> list[Span]:
     passage = Passage(text)
-    tokens = TOKEN.findall(passage.folded)
-    return sorted({passage.span(*found) for run in _runs(plan) for found in _matches(run, passage, tokens)})
+    return sorted({passage.span(*found) for found in _spans(plan, passage, TOKEN.findall(passage.folded))})
+
+
+def _spans(plan: Plan, passage: Passage, tokens: list[str]) -> Iterator[Span]:
+    if isinstance(plan, Words):
+        for run in plan.runs:
+            yield from _matches(run, passage, tokens)
+    elif isinstance(plan, Values):
+        for value in values_in(passage.text):
+            if any(wanted.accepts(value) for wanted in plan.wanted):
+                yield value.position, value.position + value.tokens - 1
+    elif not isinstance(plan, Without):
+        for operand in plan.left if isinstance(plan, Nearby) and plan.negated else operands_of(plan):
+            yield from _spans(operand, passage, tokens)
 
 
 def _matches(run: Run, passage: Passage, tokens: list[str]) -> Iterator[Span]:
@@ -22,16 +35,3 @@ def _matches(run: Run, passage: Passage, tokens: list[str]) -> Iterator[Span]:
                 span = span and check.test(passage, *span)
             if span:
                 yield span
-
-
-def _runs(plan: Plan) -> Iterator[Run]:
-    match plan:
-        case Words(_, runs):
-            yield from runs
-        case AllOf(operands) | AnyOf(operands):
-            for operand in operands:
-                yield from _runs(operand)
-        case Gapped(_, parts):
-            yield from _runs(AllOf(parts))
-        case Nearby(left, right):
-            yield from _runs(AllOf(left + right))

@@ -1,104 +1,75 @@
-"""Where a leaf of a plan matches: FTS5's positions, checked against the text and joined."""
+"""Where a leaf of a plan matches: the hits of its words and values, joined."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterator, Sequence, Set
-from itertools import repeat
+from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import accumulate
 from operator import itemgetter
 
-from searchmcp.query.plan import Check, Gapped, Leaf, Nearby, Run, Words
+from searchmcp.query.plan import Figure, Gapped, Leaf, Nearby, Numbered, Values, Words
+from searchmcp.search.matching import filters
 from searchmcp.search.matching.candidates import candidates
-from searchmcp.search.matching.field_text import FieldText
-from searchmcp.store import match
+from searchmcp.search.matching.positions import Hit, Hits, merge, narrowed, one_per_span
+from searchmcp.search.matching.values import ValueFinder
+from searchmcp.search.matching.words import WordFinder
+from searchmcp.store import layout
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
+from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 
-# A position is a field's number above these bits and a token's number in them, so that positions
-# sort by field and those of different fields are never near each other.
-FIELD_BITS = 32
-TOKEN_MASK = (1 << FIELD_BITS) - 1
-
-# The first and last position, and the words that matched. A plain tuple: there can be millions.
-Hit = tuple[int, int, tuple[str, ...]]
-Hits = dict[int, list[Hit]]
-
-
-def phrases_of(words: Words, run: Run) -> tuple[list[str], list[match.Expression]]:
-    """What to ask FTS5 for a run, and the name of each. One word's alternatives are asked for in turn."""
-    if len(run.slots) == 1 and not run.prefix:
-        names = [words.label] * len(run.slots[0]) if run.is_value else list(run.slots[0])
-        return names, [match.phrase([[token]], words.field) for token in run.slots[0]]
-    return [words.label], [match.phrase(run.slots, words.field, run.prefix)]
+__all__ = ["FIELD_BITS", "TOKEN_MASK", "Hit", "HitFinder", "Hits", "narrowed"]
 
 
 class HitFinder:
     def __init__(self, snapshot: Snapshot, postings: Postings) -> None:
         self._snapshot = snapshot
         self._postings = postings
-        self._found: dict[Leaf, tuple[Set[int] | None, Hits]] = {}
+        self._words = WordFinder(snapshot, postings)
+        self.values = ValueFinder(snapshot, self._words)
+        self._hits: dict[Leaf, tuple[Set[int] | None, Hits]] = {}
+        self._counts: dict[Leaf, tuple[Set[int] | None, dict[int, int]]] = {}
 
-    def hits(self, leaf: Leaf, within: Set[int] | None) -> Hits:
-        """Each matching document's hits, in order. `within` narrows the documents."""
-        searched, found = self._found.get(leaf, (frozenset(), {}))
-        if searched is None or (within is not None and within <= searched):
+    def counts(self, leaf: Leaf, within: Set[int] | None) -> dict[int, int]:
+        """How many hits each matching document has. `within` narrows the documents."""
+        searched, found = self._counts.get(leaf, (frozenset(), {}))
+        if _covers(searched, within):
             return found if within is None else {document: found[document] for document in found.keys() & within}
-        if isinstance(leaf, Words):
-            found = self._words(leaf, within)
+        if isinstance(leaf, Values):
+            found = self.values.counts(leaf, within)
+        elif isinstance(leaf, Words) and not any(run.checks for run in leaf.runs):
+            found = self._words.counts(leaf, within)
         else:
-            rough = candidates(leaf)
-            likely = within if rough is None else narrowed(self._postings.documents(rough.expression), within)
-            found = self._gapped(leaf, likely) if isinstance(leaf, Gapped) else self._nearby(leaf, likely)
-        self._found[leaf] = within, found
+            found = {document: len(hits) for document, hits in self.hits(leaf, within).items()}
+        self._counts[leaf] = within, found
         return found
 
-    def _words(self, words: Words, within: Collection[int] | None) -> Hits:
-        found: Hits = {}
-        for run in words.runs:
-            hits = self._run(words, run, within)
-            _merge(found, self._checked(hits, run.checks) if run.checks else hits)
+    def hits(self, leaf: Leaf, within: Set[int] | None, limit: int | None = None) -> Hits:
+        """Each matching document's hits, in order. With a `limit`, a document's past that many may be left out."""
+        searched, found = self._hits.get(leaf, (frozenset(), {}))
+        if _covers(searched, within):
+            return found if within is None else {document: found[document] for document in found.keys() & within}
+        if isinstance(leaf, Values) and limit and within is not None:
+            return self.values.hits(leaf, within, limit)
+        found = self._find(leaf, within)
+        self._hits[leaf] = within, found
         return found
 
-    def _run(self, words: Words, run: Run, within: Collection[int] | None) -> Hits:
-        names, phrases = phrases_of(words, run)
-        extra, found = len(run.slots) - 1, Hits()
-        for name, rows in zip(names, self._postings.positions(phrases, within), strict=False):
-            terms = repeat((name,))
-            for document, fields in rows:
-                starts = fields[0]
-                if any(fields[1:]):
-                    starts = [field << FIELD_BITS | token for field, tokens in enumerate(fields) for token in tokens]
-                ends = [start + extra for start in starts] if extra else starts
-                found.setdefault(document, []).extend(zip(starts, ends, terms, strict=False))
-        if len(names) > 1:
-            for hits in found.values():
-                hits.sort()
-        return found
-
-    def _checked(self, found: Hits, checks: Sequence[Check]) -> Hits:
-        passed: Hits = {}
-        for document, hits in found.items():
-            self._snapshot.check_time()
-            kept = sorted(self._passing(document, hits, checks))
-            if kept:
-                passed[document] = kept
-        return passed
-
-    def _passing(self, document: int, hits: list[Hit], checks: Sequence[Check]) -> Iterator[Hit]:
-        base, text = -1, None
-        for number, (start, end, terms) in enumerate(hits):
-            if number % 1024 == 1023:
-                self._snapshot.check_time()
-            if text is None or start & ~TOKEN_MASK != base:
-                base, text = start & ~TOKEN_MASK, FieldText(self._snapshot, document, start >> FIELD_BITS)
-            span: tuple[int, int] | None = (start - base, end - base)
-            for check in checks:
-                if span:
-                    passage = text.around(span[0] - check.reach, span[1] + check.reach).passage
-                    span = check.test(passage, *span)
-            if span:
-                yield base + span[0], base + span[1], terms
+    def _find(self, leaf: Leaf, within: Set[int] | None) -> Hits:
+        match leaf:
+            case Words():
+                return self._words.hits(leaf, within)
+            case Values():
+                return self.values.hits(leaf, self.counts(leaf, None).keys() if within is None else within)
+            case Numbered():
+                return self._numbered(leaf, within)
+        rough = candidates(leaf)
+        likely = within if rough is None else narrowed(self._postings.documents(rough.expression), within)
+        return self._gapped(leaf, likely) if isinstance(leaf, Gapped) else self._nearby(leaf, likely)
 
     def _gapped(self, leaf: Gapped, within: Set[int] | None) -> Hits:
         """Built from the last part back, so that each start is given its nearest end."""
+        for part in leaf.parts:
+            if isinstance(part, Values):
+                within = self.counts(part, within).keys()
         found = self.hits(leaf.parts[-1], within)
         for part, gap in zip(leaf.parts[-2::-1], leaf.gaps[::-1], strict=True):
             tails, found = found, {}
@@ -111,39 +82,72 @@ class HitFinder:
                         joined.append((start, following[at][1], (leaf.label,)))
                 if joined:
                     found[document] = joined
+        for document in found.keys() & layout.with_tables(self._snapshot):
+            in_one_row = filters.row_test(self._snapshot, document)
+            found[document] = [hit for hit in found[document] if in_one_row(hit[0], hit[1])]
+        return {document: one_per_span(hits) for document, hits in found.items() if hits}
+
+    def _numbered(self, leaf: Numbered, within: Set[int] | None) -> Hits:
+        by_value = self.hits(leaf.by_value, within)
+        found = dict(by_value)
+        for run in leaf.as_typed.runs:
+            typed = self._words.unchecked(leaf.as_typed, run, within)
+            for document in typed.keys() & by_value.keys():
+                is_known = _overlap_test(by_value[document])
+                typed[document] = [hit for hit in typed[document] if not is_known(hit[0], hit[1])]
+            for figure in run.figures:
+                typed = self._with_figure(typed, figure)
+            merge(found, self._words.checked({d: hits for d, hits in typed.items() if hits}, run))
         return found
+
+    def _with_figure(self, found: Hits, figure: Figure) -> Hits:
+        kept: Hits = {}
+        for document, values in self.hits(figure.values, {d for d, hits in found.items() if hits}).items():
+            overlaps = _overlap_test(values)
+            kept[document] = [hit for hit in found[document] if overlaps(hit[0] + figure.first, hit[0] + figure.last)]
+        return kept
 
     def _nearby(self, leaf: Nearby, within: Set[int] | None) -> Hits:
         lefts = self._either(leaf.left, within)
-        found: Hits = {}
+        found: Hits = dict(lefts) if leaf.negated else {}
         for document, rights in self._either(leaf.right, lefts.keys()).items():
             self._snapshot.check_time()
-            pairs = {
-                *_pairs(lefts[document], rights, leaf.distance),
-                *_pairs(rights, lefts[document], leaf.distance),
-            }
-            if pairs:
-                found[document] = _one_per_span(sorted(pairs))
-        return found
+            if leaf.negated:
+                found[document] = list(_alone(lefts[document], rights, leaf.distance))
+                continue
+            pairs = {*_pairs(lefts[document], rights, leaf.distance), *_pairs(rights, lefts[document], leaf.distance)}
+            found[document] = one_per_span(sorted(pairs))
+        return {document: hits for document, hits in found.items() if hits}
 
     def _either(self, leaves: Sequence[Leaf], within: Set[int] | None) -> Hits:
         found: Hits = {}
         for leaf in leaves:
-            _merge(found, self.hits(leaf, within))
+            merge(found, self.hits(leaf, within))
         return found
 
 
-def narrowed(documents: Set[int], within: Set[int] | None) -> Set[int]:
-    return documents if within is None else documents & within
+def _covers(searched: Set[int] | None, within: Set[int] | None) -> bool:
+    return searched is None or (within is not None and within <= searched)
 
 
-def _merge(found: Hits, more: Hits) -> None:
-    for document, hits in more.items():
-        found[document] = _one_per_span(sorted(found[document] + hits)) if document in found else hits
+def _overlap_test(hits: list[Hit]) -> Callable[[int, int], bool]:
+    """Whether any of the hits lies, in whole or part, from a first to a last position."""
+    starts, furthest = [hit[0] for hit in hits], list(accumulate((hit[1] for hit in hits), max))
+    return lambda first, last: (before := bisect_right(starts, last)) > 0 and furthest[before - 1] >= first
 
 
-def _one_per_span(hits: list[Hit]) -> list[Hit]:
-    return list({hit[:2]: hit for hit in hits}.values())
+def _alone(hits: list[Hit], others: list[Hit], distance: int) -> Iterator[Hit]:
+    """The hits with none of the others within `distance`. So `york NOT NEAR/0 "new york"` is York alone."""
+    overlaps, spans = _overlap_test(others), {other[:2] for other in others}
+    for hit in hits:
+        start, end, _ = hit
+        if hit[:2] not in spans:
+            is_near = overlaps(start - distance - 1, end + distance + 1)
+        else:
+            # A word is not near itself.
+            is_near = overlaps(start - distance - 1, start - 1) or overlaps(end + 1, end + distance + 1)
+        if not is_near:
+            yield hit
 
 
 def _pairs(hits: list[Hit], others: list[Hit], distance: int) -> Iterator[Hit]:

@@ -13,11 +13,12 @@ from searchmcp.text.values.units import Prefix, Suffix, UnitReader
 _SPACED = re.compile(rf"[1-9]\d{{0,2}}(?:([ {NO_BREAK}])\d{{3}}(?!\d))+(?:[.,]\d+)?(?![-/:.,]?\d)")
 # Persian typists group digits with a slash, and also use it as the decimal mark.
 _SLASHED = re.compile(r"[1-9]\d{0,2}(?:/\d{3})+(?![\d/])|\d+/\d\d?(?= ?(?:%|درصد|میلی|هزار))")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _ARABIC_LETTER = re.compile("[\u0620-\u06d5]")
 _EXPONENT = re.compile(r"e([+-]?\d{1,2})(?![0-9a-z])")
 # Times, fractions, phone numbers and the like.
 _CHAIN = re.compile(r"\d+(?:[/:]\d+|-\d+(?=[-/:]\d))(?:[-/:.]\d+)*(?![.,]\d|\d)")
-_UPPER_LIMIT = re.compile(r"(?: ?- ?| to )(\d+(?:[.,]\d+)*)")
+_UPPER_LIMIT = re.compile(rf"(?: ?- ?| to )[{SIGNS}]?(\d+(?:[.,]\d+)*)")
 _LETTER = re.compile(LETTER)
 _DIGITS = re.compile(rf"(?<![\d.])[1-9]\d{{0,14}}(?![\d.]|{LETTER})")
 _CLOSING = re.compile(rf" ?%?\)(?P<cell_end>%?(?:[\t\n]|\Z|  ))?(?P<figure_next> +[-(\d{SIGNS}])?")
@@ -85,9 +86,11 @@ class AmountReader:
             return None
         low, high = (max(map(float, limit.values())) for limit in limits)
         # "Rose in 2019 to 5000 dollars" gives no range.
-        if low >= high or (len(figure) == 4 and figure[:2] in ("19", "20") and "to" in upper[0]):
+        if low >= high or (_YEAR.fullmatch(figure) and "to" in upper[0]):
             return None
-        return self._units.suffix(upper.end(), prefix)._replace(end=end, addition=0)
+        unit, powers, _, _ = self._units.suffix(upper.end(), prefix)
+        # "From $5 to $10 million" may mean just what it says.
+        return Suffix(unit, tuple({0, *powers}) if "to" in upper[0] else powers, end)
 
     def _decimal_marks(self, figure: str, prefix: Prefix, suffix: Suffix) -> str:
         """For a figure such as 1,250 or 1.250, the decimal marks that it may have been written under."""
@@ -102,15 +105,16 @@ class AmountReader:
             return other
         if is_money and shown == "." and figure.endswith("00") and unit == "EUR":
             return ".,"
-        # A sheet's stored numbers have a point in any language.
-        decimal = shown if self._is_rows and mark == "." else self._conventions.decimal_mark
-        if decimal:
+        if decimal := self._conventions.decimal_mark_for(figure, self._is_rows):
             return decimal
         return mark if unit == "%" else other if figure.endswith(",000") else ".,"
 
     def _signs(self, figure: str, prefix: Prefix, suffix: Suffix) -> tuple[int, ...]:
         text = self._text
         has_cents = figure[-3:-2] in (".", ",")
+        # -4- is a page's number.
+        if prefix.is_negative and figure.isdigit() and text[suffix.end : suffix.end + 1] == "-":
+            return (1,)
         if prefix.is_negative or (has_cents and text[suffix.end : suffix.end + 2] in ("-\n", "-\t")):
             return (-1,)
         closing = _CLOSING.match(text, suffix.end) if prefix.is_bracketed else None
@@ -119,10 +123,15 @@ class AmountReader:
         # Accounts put a loss in brackets. Prose does the same to the figure that repeats an amount in words.
         before = text[max(0, prefix.start - 16) : prefix.start].removesuffix("(")
         is_amount = not figure.isdigit() or prefix.unit or suffix.unit
-        if before.endswith(("\t", "  ")) or (self._is_rows and before[-1:] in ("\n", "")):
-            is_year = len(figure) == 4 and figure[:2] in ("19", "20")
-            return (-1,) if self._is_rows and (is_amount or (len(figure) > 1 and not is_year)) else (-1, 1)
-        return (-1, 1) if is_amount and not _IN_WORDS.search(before) else (1,)
+        is_cell = self._is_rows and before[-1:] in ("\t", "\n", "")
+        if not is_cell and _IN_WORDS.search(before):
+            return (1,)
+        if is_amount:
+            return (-1,) if is_cell or before.endswith(("\t", "   ")) else (-1, 1)
+        # (3) may be a note's mark, and (2024) a year.
+        if is_cell and len(figure) > 1 and not _YEAR.fullmatch(figure):
+            return (-1,)
+        return (-1, 1) if is_cell or (before.endswith("\t") and closing["cell_end"] is not None) else (1,)
 
     def _code(self, start: int, end: int, prefix: Prefix) -> tuple[list[Reading], int]:
         """The digits after the hyphen of PO-4471 are a label, but "non-5%" and "Fee-1,250.00" hold amounts."""

@@ -28,8 +28,9 @@ _PLAINLY = {
 _SHORT_DECIMAL = re.compile(r"\d+([.,])\d\d?")
 _UNIT_AFTER = re.compile(r"\s?(?:[%€]|eur\b)|\t")
 _NUMERIC_DATE = re.compile(r"[0-9](?<![0-9][0-9])(?<![0-9][-/.][0-9])([0-9]?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?![-/.]?\d)")
-_ENGLISH_MONTH = "(?:january|february|march|april|june|july|august|september|october|november|december)"
-_ORDINAL = "(?:st|nd|rd|th)?"
+# What stands before a year, read backwards: "4 March" or "March 4,".
+_MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"[::-1]
+_IN_WORDS = re.compile(rf" ,?(?:((?:{_MONTHS}) (?:ts|dn|dr|ht)?\d)|(?:ts|dn|dr|ht)?\d\d? (?:{_MONTHS}))")
 _YEAR = re.compile(r"[12][0-9]{3}(?<![0-9]{5})(?![0-9])")
 _ISLAMIC_ERA = re.compile(r"1[34]\d\d ?(?:ه(?![\u0600-\u06ff]|[. ]+ش)|هجری(?! +شمسی)|ah\b)")
 
@@ -59,6 +60,12 @@ class Conventions:
         if self.shown_decimal_mark is not None:
             return self.shown_decimal_mark or None
         return None if self.language in _MIXED_LANGUAGES else "." if self.language in _POINT_LANGUAGES else ","
+
+    def decimal_mark_for(self, figure: str, is_rows: bool) -> str | None:
+        """The decimal mark to read a figure with, whose one mark has three digits after it."""
+        # A sheet's stored numbers have a point in any language, and no zero at their end.
+        may_be_stored = is_rows and "." in figure and not figure.endswith("0")
+        return None if may_be_stored and self.decimal_mark == "," and not self.shown_decimal_mark else self.decimal_mark
 
     def date_orders(self, mark: str) -> tuple[str, ...]:
         """How to read 04/03/2026 written with `mark`: "dmy", "mdy" or both."""
@@ -95,9 +102,11 @@ class Conventions:
 
     @cached_property
     def _order_in_words(self) -> str | None:
-        day_first = re.search(rf"\d{_ORDINAL} {_ENGLISH_MONTH},? \d{{4}}", self._sample)
-        month_first = re.search(rf"{_ENGLISH_MONTH} \d\d?{_ORDINAL},? \d{{4}}", self._sample)
-        return None if bool(day_first) == bool(month_first) else "dmy" if day_first else "mdy"
+        text, orders = self._sample, set()
+        for year in _YEAR.finditer(text):
+            if found := _IN_WORDS.match(text[max(0, year.start() - 16) : year.start()][::-1]):
+                orders.add("dmy" if found[1] else "mdy")
+        return orders.pop() if len(orders) == 1 else None
 
     @cached_property
     def _original(self) -> str:
@@ -106,6 +115,23 @@ class Conventions:
     @cached_property
     def _sample(self) -> str:
         return fold_for_analysis(self._original).lower()
+
+
+class TypedConventions(Conventions):
+    """A query is too short to show conventions and must have one meaning, so these are fixed."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__([text])
+        self.language = "english"
+        self.shown_decimal_mark = None
+        self.calendar = PERSIAN
+
+    def decimal_mark_for(self, figure: str, is_rows: bool) -> str | None:
+        # Nobody types 250.000 or 1.500 to mean 250 or 1.5.
+        return "," if "." in figure and re.search(r"\d\.\d00(?!\d)", self._sample) else "."
+
+    def date_orders(self, mark: str) -> tuple[str, ...]:
+        return ("dmy",) if mark == "." else ("mdy",)
 
 
 def _winner(votes: dict[str, int]) -> str | None:

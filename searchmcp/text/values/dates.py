@@ -26,15 +26,16 @@ _ORDINALS = (
 DAY_WORDS = {word: day for day, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30}
 _TENS = {"twenty": 20, "thirty": 30}
 _DAY_IN_WORDS = rf"(?:(?P<tens>twenty|thirty)[\s-]?)?(?P<day>{'|'.join(DAY_WORDS)})"
-_JOINERS = "to|and|through|bis|und|au|et|al|y"
+JOINERS = "to|and|through|bis|und|au|et|al|y"
 # Words that may follow a day, other than its month.
-WORDS_AFTER_DAY = frozenset({"day", "of", "de", "d", "من", "年", "년", *_JOINERS.split("|")})
+WORDS_AFTER_DAY = frozenset({"day", "d", "من", "年", "년"})
 
 _SUFFIX = r"(?: ?(?:st|nd|rd|th|er|o)(?![a-z]))?"
 _BLANK = r"[ \n\r\x1f_]"
 _NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?!\d)")
 # A fourth figure makes an address or a code of them, unless it begins another date.
 _FOURTH_FIGURE = re.compile(r"([-/.])\d++(?![-/.]\d++[-/.]\d)")
+_NO_DAY = re.compile(r"\d+(?:[:%)]|,\d{3}(?!\d)|\.\d+[^\d.]|\.\d\.\d(?!\d))")
 _EAST_ASIAN = re.compile(r"(\d{4}|\d\d) +[年년] +(\d\d?) +[月월] +(\d\d?)(?!\d)")
 _DAY_FIRST = re.compile(rf"(\d\d?){_SUFFIX}([^\d\t]{{2,50}})(\d{{4}}|\d\d)(?!\d|[:.,]\d\d?(?!\d)| ?%)")
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:\. | թ\. |-)({LETTER}{{3,12}})(?:\.? |-)(\d\d?)(?!\d)")
@@ -42,7 +43,7 @@ _MONTH_BEFORE = re.compile(rf"(?<!{LETTER})({LETTER}{{3,12}})[.,]?(?:{_BLANK}*|[
 _YEAR_AFTER = re.compile(rf"(\d\d?){_SUFFIX}(?:(?:{_BLANK}|[,./-]){{1,12}}(\d{{4}})|(?:-|,? ')(\d\d))(?!\d)")
 # What makes a day, or a day and its month, the first of two dates that share the rest.
 _JOINED = re.compile(
-    rf"(\d\d?){_SUFFIX}(?:\.(\d\d?))?\.?( ?{LETTER}{{3,12}}\.?)??(?:( ?- ?)|\s(?:{_JOINERS}|&)\s)"
+    rf"(\d\d?){_SUFFIX}(?:\.(\d\d?))?\.?( ?{LETTER}{{3,12}}\.?)??(?:( ?- ?)|\s(?:{JOINERS}|&)\s)"
     rf"(?:{LETTER}{{3,12}}\.? )?(?=\d)"
 )
 _DAY_IN_WORDS_BEFORE = re.compile(
@@ -80,7 +81,7 @@ class DateReader:
         if digits == 4:
             written = self._numeric(start) or self._year_first(start) or self._day_in_words(start)
             return self._readings(written) if written else []
-        if digits > 2:
+        if digits > 2 or _NO_DAY.match(self._text, start):
             return []
         written = self._from_day(start)
         return (self._readings(written) if written else []) or self._first_of_two(start)
@@ -214,6 +215,8 @@ class DateReader:
         if era := _ERA_AFTER.match(self._text, written.end):
             return [PERSIAN if era["persian"] else ISLAMIC]
         shown = self._conventions.calendar
+        if shown == PERSIAN and PERSIAN not in possible:
+            shown = ISLAMIC
         return [shown] if shown and shown in possible else possible
 
     def _calendars_of_short_year(self, written: _Written) -> Iterable[str]:

@@ -41,7 +41,7 @@ class Wanted(NamedTuple):
     kind: int
     low: float
     high: float
-    # Any unit will do if there are none.
+    # Any unit will do if there are none. "" stands for a figure without one.
     units: tuple[str, ...] = ()
     # Only figures written with this mark.
     mark: str | None = None
@@ -50,6 +50,6 @@ class Wanted(NamedTuple):
         return (
             found.kind == self.kind
             and self.low <= found.value <= self.high
-            and (not self.units or found.unit in self.units)
+            and (not self.units or (found.unit or "") in self.units)
             and self.mark in (None, found.mark)
         )

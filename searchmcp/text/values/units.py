@@ -58,7 +58,7 @@ class UnitReader:
         unit, inner = None, ""
         if found and (symbol := self._symbol(found)):
             unit, start, inner = symbol[0], length - found.start("symbol") - symbol[1], found["inner"]
-        is_negative = text[start - 1 : start] == "-" and (start == 1 or text[start - 2] in " \n\t\x1f(=:,;[\"")
+        is_negative = text[start - 1 : start] == "-" and (start == 1 or text[start - 2] in ' \n\t\x1f(=:,;["')
         bracket = start - 1 - is_negative
         is_bracketed = "(" in inner or (bracket >= 0 and text[bracket] == "(")
         return Prefix(unit, start, is_negative or "-" in inner, is_bracketed)

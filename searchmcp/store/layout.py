@@ -1,0 +1,37 @@
+"""Reading what the analyse pass recorded of a document's tokens: their capitals and their table rows."""
+
+import json
+import sys
+from array import array
+from collections.abc import Collection, Sequence
+
+from searchmcp.store.cache import fact
+from searchmcp.store.snapshot import Snapshot, id_list
+
+_OF_DOCUMENT = "part_id = (SELECT part_id FROM documents WHERE id = ?)"
+
+
+def capitals(snapshot: Snapshot, documents: Collection[int]) -> dict[int, bytes]:
+    sql = "SELECT d.id, capitals FROM carray(?) JOIN documents d ON d.id = value JOIN analyses USING (part_id)"
+    return snapshot.database.mapping(sql, id_list(documents))
+
+
+def spellings(snapshot: Snapshot, document: int) -> dict[str, str]:
+    """By position, written in decimal, the tokens whose capitals are recorded letter by letter."""
+    return dict(
+        json.loads(snapshot.database.value(f"SELECT spellings FROM analyses WHERE {_OF_DOCUMENT}", document) or "{}")
+    )
+
+
+@fact
+def with_tables(snapshot: Snapshot) -> frozenset[int]:
+    sql = """SELECT id FROM documents
+        WHERE part_id IN (SELECT part_id FROM segments INDEXED BY segments_of_rows WHERE is_rows)"""
+    return frozenset(snapshot.database.column(sql))
+
+
+def row_starts(snapshot: Snapshot, document: int) -> Sequence[int]:
+    starts = array("I", snapshot.database.value(f"SELECT tokens FROM row_starts WHERE {_OF_DOCUMENT}", document) or b"")
+    if sys.byteorder == "big":
+        starts.byteswap()
+    return starts

@@ -1,0 +1,154 @@
+"""Asking `text_values` which documents have a number or date, how often, and where."""
+
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from searchmcp.store.cache import fact
+from searchmcp.store.inventory import totals
+from searchmcp.store.snapshot import Snapshot, id_list
+from searchmcp.text.tokens import FIELD_BITS
+from searchmcp.text.values.model import Wanted
+
+_BLOCKS = """WITH RECURSIVE found (block) AS (
+        SELECT min(block) FROM text_values
+        UNION ALL
+        SELECT (SELECT min(block) FROM text_values WHERE block > found.block) FROM found WHERE block NOT NULL
+    ) SELECT block FROM found WHERE block NOT NULL"""
+_DOUBTFUL = "json_group_array(json_array(part_id, position, readings)) FILTER (WHERE readings > 1)"
+# For up to this many documents, it is quicker to find their blocks than to ask all.
+_FEW_DOCUMENTS = 64
+
+
+class ValueQuery(NamedTuple):
+    wanted: tuple[Wanted, ...]
+    fields: tuple[int, ...] | None
+    # Leave out a value if one of its readings is not wanted.
+    only_certain: bool
+
+
+class ValueCounts(NamedTuple):
+    """Occurrences by document, and the documents in which each has a reading that is not wanted."""
+
+    occurrences: dict[int, int]
+    doubtful: set[int]
+
+
+def count(snapshot: Snapshot, query: ValueQuery, within: Collection[int] | None) -> ValueCounts:
+    """For at least the documents `within`."""
+    blocks: Collection[int] = _blocks(snapshot)
+    if within is not None and len(within) <= _FEW_DOCUMENTS:
+        blocks = {block for _, _, first, last in _places(snapshot, within) for block in range(first, last + 1)}
+    by_part, readings = Counter[int](), Counter[tuple[int, int, int]]()
+    for part, group in _by_owner(snapshot, blocks):
+        # A block that is one part's alone need only be counted, which matters for a sheet of millions.
+        certain = "json_group_array(part_id)" if part is None else "count(*)"
+        for where, values in _conditions(query, group):
+            sql = f"SELECT {certain} FILTER (WHERE readings = 1), {_DOUBTFUL} FROM text_values WHERE {where}"
+            [(found, doubtful)] = snapshot.database.rows(sql, *values)
+            by_part.update(json.loads(found) if part is None else {part: found} if found else {})
+            readings.update(map(tuple, json.loads(doubtful)))
+    by_part.update(part for (part, _, possible), matched in readings.items() if matched >= possible)
+    unsure = Counter(part for (part, _, possible), matched in readings.items() if matched < possible)
+    only_unsure = unsure.keys() - by_part.keys()
+    if query.only_certain:
+        return ValueCounts(_by_document(snapshot, by_part), set())
+    by_part.update(unsure)
+    return ValueCounts(_by_document(snapshot, by_part), set(_by_document(snapshot, dict.fromkeys(only_unsure, 0))))
+
+
+def spans(
+    snapshot: Snapshot, query: ValueQuery, documents: Collection[int], limit: int | None = None
+) -> dict[int, list[tuple[int, int]]]:
+    """The first and last position of each match. Reading a document stops at some point past `limit` matches."""
+    places = _places(snapshot, documents)
+    parts = id_list({part for _, part, _, _ in places})
+    blocks = sorted({block for _, _, first, last in places for block in range(first, last + 1)})
+    found: dict[int, list[tuple[int, int]]] = {}
+    doubtful: dict[tuple[int, int, int], list[int]] = {}
+    for owner, group in _by_owner(snapshot, blocks):
+        for some in [group] if owner is None else ([block] for block in group):
+            if owner is not None and limit is not None and len(found.get(owner, ())) > limit:
+                break
+            for part, first, last, readings in _rows(snapshot, query, some, parts):
+                if readings == 1:
+                    found.setdefault(part, []).append((first, last))
+                else:
+                    doubtful.setdefault((part, first, readings), []).append(last)
+    for (part, first, readings), ends in doubtful.items():
+        if len(ends) >= readings or not query.only_certain:
+            found.setdefault(part, []).append((first, max(ends)))
+    return {document: sorted(found[part]) for document, part, _, _ in places if part in found}
+
+
+def named_with_figures(snapshot: Snapshot) -> list[int]:
+    """The documents whose name has a word that begins with a digit."""
+    sql = "SELECT id FROM documents WHERE name GLOB '[0-9]*' OR name GLOB '*[^a-z0-9][0-9]*'"
+    return snapshot.database.column(sql)
+
+
+def _rows(snapshot: Snapshot, query: ValueQuery, blocks: Sequence[int], parts: Any) -> Iterator[tuple[int, ...]]:
+    for where, values in _conditions(query, blocks):
+        sql = f"""SELECT part_id, position, position + tokens - 1, readings FROM text_values
+            WHERE {where} AND +part_id IN carray(?)"""
+        yield from snapshot.database.rows(sql, *values, parts)
+
+
+def _conditions(query: ValueQuery, blocks: Sequence[int]) -> Iterator[tuple[str, list[Any]]]:
+    for wanted in query.wanted:
+        where = "block IN carray(?) AND kind = ? AND value BETWEEN ? AND ?"
+        values = [id_list(blocks), wanted.kind, _limit(wanted.low), _limit(wanted.high)]
+        marks = [wanted.mark] if wanted.mark else ()
+        tests = {"coalesce(unit, '')": wanted.units, "mark": marks, f"position >> {FIELD_BITS}": query.fields}
+        for column, allowed in tests.items():
+            if allowed:
+                where += f" AND {column} IN ({', '.join('?' * len(allowed))})"
+                values += allowed
+        yield where, values
+
+
+def _limit(value: float) -> float:
+    """SQLite compares integers more quickly than it compares one with a float."""
+    return int(value) if abs(value) < 2**53 and value == int(value) else value
+
+
+def _places(snapshot: Snapshot, documents: Collection[int]) -> list[tuple[int, ...]]:
+    sql = """SELECT d.id, part_id, first_block, last_block
+        FROM carray(?) JOIN documents d ON d.id = value JOIN analyses USING (part_id)"""
+    return list(snapshot.database.rows(sql, id_list(documents)))
+
+
+def _by_owner(snapshot: Snapshot, blocks: Iterable[int]) -> Iterable[tuple[int | None, list[int]]]:
+    """The blocks by the part that fills them, or by None if parts share them."""
+    owners, groups = _owners(snapshot), dict[int | None, list[int]]()
+    for block in blocks:
+        groups.setdefault(owners.get(block), []).append(block)
+    return groups.items()
+
+
+@fact
+def _blocks(snapshot: Snapshot) -> list[int]:
+    return snapshot.database.column(_BLOCKS)
+
+
+@fact
+def _owners(snapshot: Snapshot) -> dict[int, int]:
+    sql = "SELECT part_id, first_block, last_block FROM analyses WHERE last_block > first_block + 1"
+    return {block: part for part, first, last in snapshot.database.rows(sql) for block in range(first + 1, last)}
+
+
+def _by_document(snapshot: Snapshot, by_part: Mapping[int, int]) -> dict[int, int]:
+    if len(by_part) * 4 > totals(snapshot).rows:
+        documents, parts = _all_parts(snapshot)
+    else:
+        sql = """SELECT json_group_array(d.id), json_group_array(part_id)
+            FROM carray(?) JOIN documents d ON part_id = value"""
+        documents, parts = map(json.loads, next(snapshot.database.rows(sql, id_list(by_part))))
+    return {document: by_part[part] for document, part in zip(documents, parts, strict=True) if part in by_part}
+
+
+@fact
+def _all_parts(snapshot: Snapshot) -> list[list[int]]:
+    sql = "SELECT json_group_array(id), json_group_array(part_id) FROM documents"
+    return list(map(json.loads, next(snapshot.database.rows(sql))))
