@@ -35,6 +35,20 @@ _ONLY_PUNCTUATION = re.compile(
     rb"|(?<![A-Za-z\xc0-\xff])[\x80\x91\x93\x95\xa7\xa9\xb0](?![\xa1-\xff])"
     rb"|[\x80\x94\x99\xa3\xae\xb0](?![A-Za-z\xa1-\xff]))*+"
 )
+# In these, a word is a run of bytes beyond ASCII. A lone one among ASCII letters is an accent.
+_OTHER_ALPHABETS = (
+    "cp1251",
+    "cp1253",
+    "cp1255",
+    "cp1256",
+    "cp874",
+    "cp866",
+    "koi8-r",
+    "iso8859-5",
+    "iso8859-6",
+    "iso8859-7",
+)
+_FOREIGN_WORD = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xff]{2}|[\x80-\xff]{3}")
 # From this many bytes beyond ASCII on, chardet's first choice can be relied on. On one word, even a clear lead cannot.
 _ENOUGH_EVIDENCE, _ONE_WORD = 24, 12
 
@@ -125,14 +139,18 @@ def _code_page(sample: bytes) -> tuple[str, bool]:
         return "cp1252", False
     # Given the ASCII words too, chardet goes by their language: an English list of Thai names would be Western.
     pieces = _WORD_BREAK.split(sample, _WORDS_SAMPLED)[:_WORDS_SAMPLED]
-    words = b" ".join(dict.fromkeys(word for word in pieces if not word.isascii())) or sample
+    words = b" ".join(word for word in dict.fromkeys(pieces) if not _ONLY_PUNCTUATION.fullmatch(word)) or sample
     scores = _scores(words)
     best = next(iter(scores))
     evidence = sum(byte > 127 for byte in words[:10_000])
     if evidence >= _ENOUGH_EVIDENCE:
         return best, False
     # With so little to go by, it counts that most such files are Western.
-    if scores.get("cp1252", 0) > 0.6 * scores[best]:
+    if "cp1252" in scores and (
+        scores["cp1252"] > 0.6 * scores[best]
+        or words.decode(best, "replace") == words.decode("cp1252", "replace")
+        or (best in _OTHER_ALPHABETS and not _FOREIGN_WORD.search(words))
+    ):
         best = "cp1252"
     reading = words.decode(best, "replace")
     rivals = [codec for codec in scores if words.decode(codec, "replace") != reading]

@@ -42,26 +42,28 @@ READERS = (
     Reader("pdf.pdf", 2, "pdf", "pymupdf"),
     Reader("media.image", 2, _PICTURES, "PIL lxml"),
     Reader("media.metafile", 2, "emf wmf", "PIL"),
-    Reader("word.docx", 2, "docx docm dotx dotm", "docx2python office_oxide lxml"),
-    Reader("word.legacy_word", 2, "doc/dot", "office_oxide olefile lxml"),
+    Reader("word.docx", 2, "docx docm dotx dotm", "docx2python office_oxide lxml msoffcrypto PIL"),
+    Reader("word.legacy_word", 2, "doc/dot", "office_oxide olefile lxml msoffcrypto PIL"),
     Reader(
         "sheets.spreadsheet",
         2,
         "xls/xlt/xla xlsx xlsm xlsb xltx xltm xlam",
-        "office_oxide python_calamine olefile lxml",
+        "xlrd babel office_oxide msoffcrypto olefile lxml PIL",
     ),
-    Reader("slides.slides", 2, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide olefile lxml"),
-    Reader("office.odf", 2, "odt ott ods ots odp otp odg otg fodt fods fodp fodg", "lxml"),
+    Reader(
+        "slides.slides", 2, "ppt/pps/pot pptx pptm potx potm ppsx ppsm", "office_oxide olefile lxml msoffcrypto PIL"
+    ),
+    Reader("office.odf", 2, "odt ott ods ots odp otp odg otg fodt fods fodp fodg", "lxml PIL"),
     Reader("iwork.iwork", 1, "pages numbers key iwork", "cramjam lxml PIL"),
     Reader("office.visio", 2, "vsdx/vsdm/vssx/vstx", "lxml"),
-    Reader("word.rtf", 2, "rtf", "anydoc lxml"),
+    Reader("word.rtf", 2, "rtf", "anydoc lxml PIL"),
     Reader("office.onenote", 2, "one", "lxml"),
     Reader("office.ole_properties", 1, "vsd/vss/vst mpp", "olefile lxml"),
-    Reader("markup.html", 2, "html/htm/xhtml/shtml", "selectolax"),
-    Reader("markup.mhtml", 2, "mhtml/mht", "selectolax"),
-    Reader("markup.epub", 2, "epub", "selectolax lxml"),
+    Reader("markup.html", 2, "html/htm/xhtml/shtml", "selectolax PIL"),
+    Reader("markup.mhtml", 2, "mhtml/mht", "selectolax PIL"),
+    Reader("markup.epub", 2, "epub", "selectolax lxml PIL"),
     Reader("markup.xml", 2, "xml/xsd/xsl/xslt/rss/atom/kml/gpx/svg fb2", "lxml"),
-    Reader("markup.chm", 2, "chm", "pylibmspack selectolax"),
+    Reader("markup.chm", 2, "chm", "pylibmspack selectolax PIL"),
     Reader("books.xps", 1, "xps/oxps", "pymupdf lxml"),
     Reader("books.mobi", 1, "mobi/azw/azw3", "selectolax PIL"),
     Reader("media.djvu", 2, "djvu/djv", "djvu_rs PIL"),
@@ -82,9 +84,9 @@ READERS = (
     Reader("media.torrent", 1, "torrent"),
 )
 
-# Names in `Part.readers` that have no row. UNSUPPORTED's version is raised whenever a format is added.
-UNSUPPORTED, OCR = "unsupported", "ocr"
-_OTHER_VERSIONS = {UNSUPPORTED: 2, OCR: 1}
+# The name in `Part.readers` for a file that no row takes. Its version is raised whenever a format is added.
+UNSUPPORTED = "unsupported"
+_UNSUPPORTED_VERSION = 2
 
 # Never opened: programs, disk images, fonts, databases, and formats that have no reader.
 _BINARIES = (
@@ -176,7 +178,7 @@ def versions() -> dict[str, int]:
 
     libraries = {library for reader in READERS for library in reader.libraries.split()}
     installed = {library for library in libraries if find_spec(library)}
-    found = dict(_OTHER_VERSIONS)
+    found = {UNSUPPORTED: _UNSUPPORTED_VERSION}
     for reader in READERS:
         found[reader.name] = reader.version
         found[lacking_library(reader)] = 1 + len(installed.intersection(reader.libraries.split()))

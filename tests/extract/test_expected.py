@@ -5,15 +5,15 @@ import re
 import unicodedata
 from functools import cache
 
-from searchmcp.extract import ocr
+import pytest
+
+from searchmcp.extract.ocr import tesseract
 from searchmcp.model import Status
 from tests.data import sample
-from tests.extract.driving import needs_tesseract, parts
+from tests.extract.driving import parts
 
-KNOWN_MISSES = {
-    # The words are set so close, with no space character, that they are read as one.
-    ("pdf/PDFBOX-3042-003177-p2.pdf", "medical history of diabetes"),
-}
+# Each is (path, phrase), with its cause in a comment. One that is found fails the test too, so the list stays true.
+KNOWN_MISSES: set[tuple[str, str]] = set()
 
 
 def rows(*kinds):
@@ -50,9 +50,9 @@ def test_every_typed_phrase_is_found_but_for_the_known_misses():
     assert misses([row for row in rows("content", "metadata") if row["where"] != "OCR"]) == KNOWN_MISSES
 
 
-@needs_tesseract
+@pytest.mark.skipif(not {"eng", "deu"} <= tesseract.installed(), reason="Tesseract lacks English or German")
 def test_every_scanned_phrase_is_found():
-    assert not misses([row for row in rows("content") if row["where"] == "OCR"], ocr.usable_languages("eng+deu"))
+    assert not misses([row for row in rows("content") if row["where"] == "OCR"], "eng+deu")
 
 
 def test_every_unreadable_file_gives_its_reason():

@@ -8,8 +8,8 @@ import textwrap
 import pytest
 
 from searchmcp.extract import secrets
+from searchmcp.extract.detect import detect
 from searchmcp.extract.driver import items_of
-from searchmcp.extract.table import named_type
 from searchmcp.model import Block
 from tests.extract.driving import pdf_of, source
 
@@ -24,7 +24,8 @@ def pem(label, size=1200, headers=""):
 
 def reason(name, content):
     data = content if isinstance(content, bytes) else content.encode()
-    items = items_of(source(name, data), named_type(name) or "txt")
+    file = source(name, data)
+    items = items_of(file, detect(file))
     return secrets.by_content(name, [item.text for item in items if isinstance(item, Block)])
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from searchmcp.errors import UnsupportedError
 from searchmcp.extract.decode import Decoded, decoded, wide_encoding
 from searchmcp.extract.detect import HEAD_BYTES, is_binary
-from searchmcp.extract.items import Problem
+from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
 
@@ -18,8 +18,10 @@ _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[mK]")
 _DOUBTFUL = Problem("its encoding is unclear, so words beyond ASCII may be misread: save it as UTF-8")
 
 
-def read(source: Source) -> Iterator[Block]:
-    return blocks(source, [])
+def read(source: Source) -> Iterator[Item]:
+    problems: list[Problem] = []
+    yield from blocks(source, problems)
+    yield from problems
 
 
 def blocks(source: Source, problems: list[Problem]) -> Iterator[Block]:

@@ -103,5 +103,12 @@ def test_a_few_foreign_words_in_english_text(words, encoding):
     assert decode(content.encode(encoding)) == content
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.csv", "a.json"])
+def test_a_guess_from_one_word_is_reported(name):
+    found = part(name, "Paid by Иван today".encode("cp866"))
+    assert (found.status, "save it as UTF-8" in found.reason) == (Status.PARTLY_READ, True)
+    assert part(name, "Paid by Müller – that’s £5".encode("cp1252")).status == Status.INDEXED
+
+
 def test_a_log_that_two_programs_wrote_in_two_encodings():
     assert decode((FRENCH.encode() + RUSSIAN.encode("cp1251")) * 3) == (FRENCH + RUSSIAN) * 3
