@@ -138,7 +138,7 @@ class ExtractPass:
                 self._uncommitted[update.content] = update.parts
 
     def _add(self, update: ContentUpdate, file: StoredFile, report: Report, stored: set[str]) -> None:
-        for part, segments in report.parts:
+        for part, segments, analysis in report.parts:
             if part.inner_path in stored:
                 continue
             stored.add(part.inner_path)
@@ -146,6 +146,8 @@ class ExtractPass:
                 update.keep(part)
             elif not part.ocr_pages:
                 update.add(part, segments, ())
+                if analysis:
+                    self._writer.batch.add_analyses([(update.parts[-1].id, analysis)])
             else:
                 old = update.documents.old.get(part.inner_path) if file.xxhash == report.file.xxhash else None
                 update.add(part, *ocr_text.carried_over(self._writer.database, old and old.part, part, segments))

@@ -23,9 +23,11 @@ from searchmcp.indexing.workers.sharing import share
 from searchmcp.model import Block, FileFacts, Part, Segment, Status
 from searchmcp.paths import Folders, readable_name
 from searchmcp.store.contents import Checkpoint, Earlier
+from searchmcp.text.analysis import Analysis, analyse
 
 _IN_MEMORY_BYTES = 32_000_000
 _REPORT_CHARACTERS = 500_000
+_SEGMENTS_ANALYSED_AT_ONCE = 200
 # A shorter log is read again whole about as quickly as its end is joined on.
 LONG_LOG_BYTES = 1 << 20
 
@@ -46,11 +48,18 @@ class FileTask(NamedTuple):
     earlier: Earlier | None = None
 
 
+class ReadPart(NamedTuple):
+    part: Part
+    segments: list[Segment]
+    # Made at once where that delayed nothing, which spares the analyse pass reading the text back.
+    analysis: Analysis | None = None
+
+
 class Report(NamedTuple):
     """Documents that were read from a file. The last report of a file ends with the file's own."""
 
     file: FileFacts
-    parts: list[tuple[Part, list[Segment]]]
+    parts: list[ReadPart]
     # What made them. Empty where the content was known and nothing was extracted.
     versions: str = ""
     # None where the content is not to be reused.
@@ -94,7 +103,7 @@ class FileReader:
         source, file, has_same_start = self._open(task, location)
         if not self._config.keeps_secrets and (secret := secrets.by_name(location.replace(os.sep, "/"))):
             return Report(
-                file, [(Part(size=file.size, status=Status.WITHHELD, reason=secret), [])], extractor_versions.NO_READER
+                file, [ReadPart(Part(size=file.size, status=Status.WITHHELD, reason=secret), [])], extractor_versions.NO_READER
             )
         key = file.xxhash and f"{file.xxhash}/{table.reading_key(source.name)}"
         result: Report | Growth | None = None
@@ -170,7 +179,7 @@ class FileReader:
             segments = segments_of(part)
             part.blocks, part.properties, part.reason = [], {}, storable(part.reason)
             readers.update(part.readers, [extractor_versions.OCR_PAGES] if part.ocr_pages else ())
-            report.parts.append((part, segments))
+            report.parts.append(ReadPart(part, segments, self._analysis(part, segments)))
             if (part.resume or part.next_line) and (checkpoint := _checkpoint(source, file, part, segments)):
                 report = report._replace(checkpoint=checkpoint)
             characters += 0 if part.is_kept else 200 + sum(len(segment.text) for segment in segments)
@@ -179,6 +188,11 @@ class FileReader:
                 self._channel.send(Partial(report._replace(versions=self._versions(readers)), is_whole))
                 report, characters, is_mid_member = report._replace(parts=[]), 0, not is_whole
         return report._replace(key=key, versions=self._versions(readers))
+
+    def _analysis(self, part: Part, segments: list[Segment]) -> Analysis | None:
+        is_final = not (part.is_kept or part.ocr_pages)
+        is_short = len(segments) <= _SEGMENTS_ANALYSED_AT_ONCE
+        return analyse(segments) if self._channel.has_time_to_spare and is_final and is_short else None
 
     def _parts(self, source: Source, earlier: Earlier | None) -> Iterator[Part]:
         if earlier and source.resume:

@@ -35,6 +35,9 @@ class Delivery(NamedTuple):
 class Channel(Protocol):
     """A task's way back to the job."""
 
+    # Results come faster than the job can store them, so further work on them delays nothing.
+    has_time_to_spare: bool
+
     def send(self, message: Partial) -> None: ...
 
     def heartbeat(self) -> None:

@@ -14,6 +14,7 @@ class Lot(NamedTuple):
     # None to keep the handler that it has.
     factory: HandlerFactory | None
     arguments: list[Any]
+    has_time_to_spare: bool
 
 
 class Notice(NamedTuple):

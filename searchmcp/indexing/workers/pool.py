@@ -15,7 +15,9 @@ _TASKS_AT_ONCE, LOT_COST = 128, 400_000
 # Starting a worker takes about as long as a task of this cost.
 _WORKER_COST = 300_000
 # The most that waits in memory: tasks to be started, and results to be taken.
-_QUEUE_BYTES, _RESULT_BYTES = 16_000_000, 8_000_000
+_QUEUE_BYTES, _RESULT_BYTES = 24_000_000, 14_000_000
+# Results that are worth a commit.
+_BATCH_BYTES = 5_000_000
 
 
 class ProcessPool:
@@ -83,7 +85,7 @@ class ProcessPool:
             yield results.pop(argument)
 
     def _has_news(self) -> bool:
-        return bool(self._error) or self._delivered_bytes >= _RESULT_BYTES or not (self._busy or self._queue)
+        return bool(self._error) or self._delivered_bytes >= _BATCH_BYTES or not (self._busy or self._queue)
 
     def _fill_queue(self) -> None:
         while self._source and self._queued_bytes < _QUEUE_BYTES:
@@ -160,7 +162,7 @@ class ProcessPool:
     def _run_on(self, worker: WorkerProcess, lot: deque[Task]) -> bool:
         """False if a task was left at a resumable point, and the worker is still busy with it."""
         assert self._factory
-        worker.submit(self._factory, [task.argument for task in lot])
+        worker.submit(self._factory, [task.argument for task in lot], has_time_to_spare=self._delivered_bytes >= _BATCH_BYTES)
         while lot:
             result, size = worker.receive()
             if isinstance(result, Partial):
@@ -175,10 +177,11 @@ class ProcessPool:
         with self._changed:
             self._deliveries.append(Delivery(task.argument, result))
             # A task's own size counts too, so that the queue is filled again before it runs dry.
-            self._delivered_bytes += max(size, task.size)
-            if self._delivered_bytes >= _RESULT_BYTES:
+            before, self._delivered_bytes = self._delivered_bytes, self._delivered_bytes + max(size, task.size)
+            if before < _BATCH_BYTES <= self._delivered_bytes:
                 self._changed.notify_all()
-                self._changed.wait_for(lambda: self._delivered_bytes < _RESULT_BYTES or self._is_closed)
+            while self._delivered_bytes >= _RESULT_BYTES and not self._is_closed:
+                self._changed.wait()
 
     def _hire(self) -> WorkerProcess:
         worker = WorkerProcess(self._config)

@@ -53,18 +53,19 @@ class WorkerProcess:
             stdout=subprocess.PIPE,
             bufsize=1 << 16,
             env={**os.environ, **config.variables},
-            # Ctrl-C is the parent's to handle, and the worker's own children can be ended with it.
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            # Ctrl-C is the parent's to handle, and the worker's own children can be ended with it. A session of
+            # its own would do that too, but Linux then ignores the worker's low priority.
+            process_group=None if sys.platform == "win32" else 0,
+            creationflags=sum(getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")),
         )
         self._stall_seconds = config.stall_seconds
         self._factory: HandlerFactory | None = None
         self._waiting_since: float | None = None
         self.has_started = self.stalled = False
 
-    def submit(self, factory: HandlerFactory, arguments: list[Any]) -> None:
+    def submit(self, factory: HandlerFactory, arguments: list[Any], *, has_time_to_spare: bool) -> None:
         assert self._process.stdin
-        lot = messages.Lot(None if factory is self._factory else factory, arguments)
+        lot = messages.Lot(None if factory is self._factory else factory, arguments, has_time_to_spare)
         self._factory = factory
         try:
             messages.write(self._process.stdin, lot)

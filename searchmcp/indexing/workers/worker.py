@@ -34,6 +34,7 @@ def main() -> None:
             lot = inbox.get()
             if lot.factory:
                 handler = lot.factory(channel)
+            channel.has_time_to_spare = lot.has_time_to_spare
             for argument in lot.arguments:
                 channel.send(handler(argument))
     except Exception as error:
@@ -47,6 +48,7 @@ class _Channel(logging.Handler):
     def __init__(self, pipe: IO[bytes]) -> None:
         super().__init__()
         self._pipe = pipe
+        self.has_time_to_spare = False
         self._sending = threading.Lock()
         self._last_sent = float("-inf")
 
