@@ -1,0 +1,22 @@
+"""Works round what Wine 8 lacks and Windows has. `scripts/check-windows` has Python import this at its start."""
+
+import _winapi
+import ntpath
+
+_MORE_DATA, _NOT_SUPPORTED = 234, 50
+_final_path = ntpath._getfinalpathname
+
+
+def _final_path_at_any_length(path):
+    """Wine cannot resolve a path of over 260 characters. Told "not supported", realpath goes on with its parent."""
+    try:
+        return _final_path(path)
+    except OSError as error:
+        if error.winerror == _MORE_DATA:
+            error.winerror = _NOT_SUPPORTED
+        raise
+
+
+ntpath._getfinalpathname = _final_path_at_any_length
+# Without this call, shutil copies in another way.
+del _winapi.CopyFile2
