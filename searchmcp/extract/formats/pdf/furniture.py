@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from statistics import median_low
 
 from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE, Line, overlap, without
@@ -19,11 +20,12 @@ _NOTE_GAP = 1.4
 
 def initial_apart(line: Line) -> list[Line]:
     """A drop capital that is drawn after its paragraph comes at the end of the last line. This parts the two."""
-    *others, last = line.glyphs
-    if not others or not last.text.isalpha() or last.size < INITIAL_SIZE * others[0].size:
+    usual = median_low([glyph.size for glyph in line.glyphs])
+    large = [glyph for glyph in line.glyphs if glyph.size > INITIAL_SIZE * usual]
+    # A large first letter on the baseline of its word is in the right place already.
+    if len(large) != 1 or not large[0].text.isalpha() or (large[0] is line.glyphs[0] and large[0].text.isupper()):
         return [line]
-    rest, initial = Line.of(others, line), Line.of([last], line)
-    rest.box = rest.box._replace(baseline=others[0].baseline, size=others[0].size)
+    rest, initial = Line.of([glyph for glyph in line.glyphs if glyph is not large[0]], line), Line.of(large, line)
     initial.starts_paragraph = False
     return [rest, initial]
 

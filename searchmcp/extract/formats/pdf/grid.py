@@ -60,7 +60,7 @@ class Grid:
         return [line for strip in self.strips for line in strip.lines]
 
     def columns_under(self, cell: Cell) -> list[int]:
-        under = [at for at, column in enumerate(self.columns) if overlap(cell, column) > 0]
+        under = [at for at, column in enumerate(self.columns) if cell.left < column.right and column.left < cell.right]
         return under or [max(range(len(self.columns)), key=lambda at: overlap(cell, self.columns[at]))]
 
 
@@ -68,14 +68,15 @@ def grids(lines: list[Line]) -> Iterator[Grid]:
     """Each run of strips that starts with several cells, and goes on until a line of prose crosses them."""
     run: list[Strip] = []
     widest: Strip | None = None
-    for strip in _strips([line for line in lines if line.text.strip()]):
-        if widest and not _goes_on(strip, run[-1], widest):
-            yield from _trimmed(run, widest)
-            run, widest = [], None
-        if len(strip.cells) > 1 and (not widest or len(strip.cells) >= len(widest.cells)):
-            widest = strip
-        if widest:
-            run.append(strip)
+    for group in _groups([line for line in lines if not line.text.isspace() and line.text]):
+        for strip in _unstacked(Strip(group)) if widest or len(group) > 1 else ():
+            if widest and not _goes_on(strip, run[-1], widest):
+                yield from _trimmed(run, widest)
+                run, widest = [], None
+            if len(strip.cells) > 1 and (not widest or len(strip.cells) >= len(widest.cells)):
+                widest = strip
+            if widest:
+                run.append(strip)
     if widest:
         yield from _trimmed(run, widest)
 
@@ -100,7 +101,8 @@ def _goes_on(strip: Strip, above: Strip, widest: Strip) -> bool:
     return len(strip.cells) > 1 or sum(overlap(strip.cells[0], cell) > 0 for cell in widest.cells) < 2
 
 
-def _strips(lines: list[Line]) -> list[Strip]:
+def _groups(lines: list[Line]) -> list[list[Line]]:
+    """The lines of each strip."""
     groups: list[list[Line]] = []
     spans: list[tuple[float, float]] = []
     # The groups before this one are in an earlier column of the page.
@@ -109,7 +111,11 @@ def _strips(lines: list[Line]) -> list[Strip]:
         box = line.box
         top, bottom = box.top + 0.1 * box.size, box.bottom - 0.1 * box.size
         start = len(groups)
-        if groups and box.direction != groups[-1][0].box.direction:
+        if not groups or (top > spans[-1][1] and box.direction == groups[-1][0].box.direction):
+            groups.append([line])
+            spans.append((top, bottom))
+            continue
+        if box.direction != groups[-1][0].box.direction:
             first = start
         while start > max(first, len(groups) - _STRIPS_REMEMBERED) and spans[start - 1][1] > top:
             start -= 1
@@ -121,7 +127,7 @@ def _strips(lines: list[Line]) -> list[Strip]:
             top, bottom = min(top, spans[start][0]), max(bottom, *(span[1] for span in spans[start:]))
         groups[start:] = [[*(one for group in groups[start:] for one in group), line]]
         spans[start:] = [(top, bottom)]
-    return [strip for group in groups for strip in _unstacked(Strip(group))]
+    return groups
 
 
 def _is_new_column(line: Line, passed: list[list[Line]]) -> bool:
@@ -193,7 +199,7 @@ def _columns(strips: list[Strip]) -> list[Cell]:
     columns: list[Cell] = []
     for strip in sorted(strips, key=lambda strip: -len(strip.cells)):
         for cell in strip.cells:
-            under = [column for column in columns if overlap(cell, column) > 0]
+            under = [column for column in columns if cell.left < column.right and column.left < cell.right]
             if not under:
                 columns.append(Cell(cell.left, cell.right, []))
             elif len(under) == 1:

@@ -1,29 +1,19 @@
-"""What MuPDF finds on a page: lines, drawings and pictures. This is the hot path.
+"""What MuPDF finds on a page: lines, drawings and pictures. This is the hot path."""
 
-Asking MuPDF about each line from Python would cost half as much again as laying the page out. So it prints
-the page twice, as text and as HTML, and the HTML tells where each line starts and where its type changes.
-"""
-
-import re
 from collections.abc import Callable
 from functools import cached_property
-from html import unescape
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from pymupdf import mupdf
 
-from searchmcp.extract.formats.pdf.lines import Line, TextBlock
+from searchmcp.extract.formats.pdf import structures
+from searchmcp.extract.formats.pdf.lines import Line, glyphs_of
 
 # With no flag to say otherwise, ligatures come out as letters and unknown glyphs as U+FFFD.
 _FLAGS = mupdf.FZ_STEXT_PRESERVE_IMAGES | mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_LAZY_VECTORS
 _OPTIONS = mupdf.FzStextOptions(_FLAGS)
 _OPTIONS_FOR_INK = mupdf.FzStextOptions(_FLAGS | mupdf.FZ_STEXT_ACCURATE_BBOXES)
 _TEXT, _IMAGE, _VECTOR = mupdf.FZ_STEXT_BLOCK_TEXT, mupdf.FZ_STEXT_BLOCK_IMAGE, mupdf.FZ_STEXT_BLOCK_VECTOR
-_LINE_START = re.compile(rb'\n<p style="top:([^p]+)pt;left:([^p]+)pt;line-height:([^p]+)')
-_TAG = re.compile("<[^>]*>")
-# The HTML gives the top of a line as this much of its size above the baseline.
-_ASCENT = 0.8
 # As MuPDF has it: lines that are further apart than this many sizes are in different paragraphs.
 _PARAGRAPH_STEP = 1.5
 # A map or a plan may have a million strokes, and no table has this many.
@@ -38,57 +28,31 @@ class Area(NamedTuple):
 
 
 class Layout:
-    """MuPDF's structures, and so the lines and pictures of this page, last only as long as this object."""
+    """The lines and pictures of a page can be used only for as long as this object is kept."""
 
     def __init__(self, page: Any, options: Any = _OPTIONS) -> None:
         self.page = page
         self._own = mupdf.FzStextPage(page, options)
-        self.images: list[Any] = []
-        self.drawn: list[Any] = []
-        self._blocks: list[Any] = []
+        self._blocks = structures.blocks(self._own)
+        # Of each line, in the order of drawing.
+        self.fields: list[structures.LineFields] = []
+        self.drawn: list[structures.BlockFields] = []
+        self._has_images = False
+        self._paragraphs: list[int] = []
         self._after_drawings: list[int] = []
         self._sort_blocks()
-        self.printed = self._print(mupdf.ll_fz_print_stext_page_as_text)
-        # It has a line for each line of the page, after one that opens it.
-        self.html = self._html() if self._blocks else b""
-        starts = _LINE_START.findall(self.html)
-        tops, self._lefts, self._sizes = zip(*starts, strict=True) if starts else ((), (), ())
-        # Of each line's first glyph, to a tenth of a point.
-        self.tops = list(map(float, tops))
-        # Lines end with a line feed, and paragraphs with a second one.
-        self.text = self.printed.decode(errors="replace")
-        if self.printed.count(b"\n") != len(starts) + len(self._blocks):
-            self._print_without_line_feeds()
+        self.printed = self._print(mupdf.ll_fz_print_stext_page_as_text) if self.fields else b""
+        if self.printed.count(b"\n") != len(self.fields) + len(self._paragraphs):
+            self.printed = self._printed_without_line_feeds()
         if self._after_drawings:
             self._join_paragraphs()
+        # Lines end with a line feed, and paragraphs with a second one.
+        self.text = self.printed.decode(errors="replace")
 
     @cached_property
     def lines(self) -> list[Line]:
-        blocks = zip(map(TextBlock, self._blocks), self.printed.split(b"\n\n"), strict=False)
-        places = [(block, at) for block, printed in blocks for at in range(printed.count(b"\n") + 1)]
         texts = [(text, not at) for part in self.text.split("\n\n") for at, text in enumerate(part.split("\n"))]
-        return [Line(text, *place, starts) for (text, starts), place in zip(texts, places, strict=False)]
-
-    @cached_property
-    def texts(self) -> list[str]:
-        """The text of each line."""
-        return self.text.replace("\n\n", "\n").split("\n")
-
-    def opening(self, count: int) -> dict[str, float]:
-        """Where the first lines start, by their text."""
-        return {text.strip(): float(left) for text, left in zip(self.texts[:count], self._lefts, strict=False)}
-
-    @cached_property
-    def sizes(self) -> list[float]:
-        return list(map(float, self._sizes))
-
-    @cached_property
-    def baselines(self) -> list[float]:
-        return [top + _ASCENT * size for top, size in zip(self.tops, self.sizes, strict=True)]
-
-    @cached_property
-    def drawings(self) -> list[Area]:
-        return [area_of(block.bbox) for block in self.drawn]
+        return [Line.found(text, fields, starts) for (text, starts), fields in zip(texts, self.fields, strict=False)]
 
     @cached_property
     def inked(self) -> "Layout":
@@ -96,32 +60,58 @@ class Layout:
         return Layout(self.page, _OPTIONS_FOR_INK)
 
     @property
+    def drawings(self) -> list[Area]:
+        return [Area._make(block[1:5]) for block in self.drawn]
+
+    @property
+    def images(self) -> list[Any]:
+        """MuPDF's block for each picture."""
+        images = []
+        block = self._own.m_internal.first_block if self._has_images else None
+        while block is not None:
+            if block.type == _IMAGE:
+                images.append(block)
+            block = block.next
+        return images
+
+    @property
     def sheet(self) -> Area:
         return area_of(self._own.m_internal.mediabox)
+
+    def line_texts(self) -> list[str]:
+        return self.text.replace("\n\n", "\n").split("\n")
 
     def lines_between(self, start: int, end: int) -> int:
         """How many lines further on the second of two characters of `text` is."""
         return self.text.count("\n", start, end) - self.text.count("\n\n", start, end)
 
-    def has_text_after(self, block: Any) -> bool:
-        while block is not None and block.type != _TEXT:
-            block = block.next
-        return block is not None
+    def ends_with_picture(self) -> bool:
+        """Whether a picture is drawn after all the text, and so over it."""
+        return next((block[0] for block in reversed(self._blocks) if block[0] != _VECTOR), None) == _IMAGE
+
+    def xhtml(self) -> bytes:
+        """The text, with `<sup>` round what is raised."""
+        return self._markup(mupdf.ll_fz_print_stext_page_as_xhtml)
+
+    def html(self) -> bytes:
+        """A line that opens it, then one for each line of the page, with its sizes of type. It takes thrice as long."""
+        return self._markup(mupdf.ll_fz_print_stext_page_as_html)
 
     def _sort_blocks(self) -> None:
-        block = self._own.m_internal.first_block
-        kind = _TEXT
-        while block is not None:
-            before, kind = kind, block.type
+        before = _TEXT
+        for block in self._blocks:
+            kind = block[0]
             if kind == _TEXT:
-                if before == _VECTOR and self._blocks:
-                    self._after_drawings.append(len(self._blocks))
-                self._blocks.append(block)
+                if before == _VECTOR and self._paragraphs:
+                    self._after_drawings.append(len(self._paragraphs))
+                self._paragraphs.append(len(self.fields))
+                self.fields += structures.lines_from(block[5])
             elif kind == _IMAGE:
-                self.images.append(block)
-            elif len(self.drawn) < _MOST_DRAWINGS:
+                self._has_images = True
+            else:
                 self.drawn.append(block)
-            block = block.next
+            before = kind
+        del self.drawn[_MOST_DRAWINGS:]
 
     def _print(self, printer: Callable[..., None], *arguments: int) -> bytes:
         buffer = mupdf.FzBuffer(16384)
@@ -131,37 +121,34 @@ class Layout:
         data: bytes = buffer.fz_buffer_extract()
         return data
 
-    def _html(self) -> bytes:
-        # MuPDF would decode each picture and write it into the HTML. It passes over drawings.
-        for block in self.images:
+    def _markup(self, printer: Callable[..., None]) -> bytes:
+        # MuPDF would decode each picture and write it into the markup. It passes over drawings.
+        images = self.images
+        for block in images:
             block.type = _VECTOR
         try:
-            return self._print(mupdf.ll_fz_print_stext_page_as_html, 0)
+            return self._print(printer, 0)
         finally:
-            for block in self.images:
+            for block in images:
                 block.type = _IMAGE
 
-    def _print_without_line_feeds(self) -> None:
+    def _printed_without_line_feeds(self) -> bytes:
         """A file may give a line feed as the text of a glyph, which would put text and lines out of step."""
-        rows = iter(self.html.decode().split("\n")[1:])
-        paragraphs = (
-            "\n".join(unescape(_TAG.sub("", next(rows))).replace("\n", " ") or " " for _ in TextBlock(block).lines)
-            for block in self._blocks
-        )
-        self.text = "\n\n".join(paragraphs) + "\n\n"
-        self.printed = self.text.encode()
+        texts = ["".join([glyph.text for glyph in glyphs_of(line)]) or " " for line in self.fields]
+        ends = {start - 1 for start in (*self._paragraphs, len(texts))}
+        return "".join(text + ("\n\n" if at in ends else "\n") for at, text in enumerate(texts)).encode()
 
     def _join_paragraphs(self) -> None:
         """MuPDF ends a paragraph wherever something is drawn, be it only a line under a word."""
-        paragraphs = self.text.split("\n\n")
-        firsts = [0, *accumulate([paragraph.count("\n") + 1 for paragraph in paragraphs])]
-        for block in reversed(self._after_drawings):
-            at = firsts[block]
-            size, step = float(self._sizes[at]), self.tops[at] - self.tops[at - 1]
-            is_indented = step > size / 2 and float(self._lefts[at]) > float(self._lefts[at - 1]) + size / 2
+        paragraphs = self.printed.split(b"\n\n")
+        for at in reversed(self._after_drawings):
+            above, line = self.fields[self._paragraphs[at] - 1], self.fields[self._paragraphs[at]]
+            # A line's box is a little higher than its type is large.
+            size, step = 0.9 * (line[5] - line[3]), line[5] - above[5]
+            is_indented = step > size / 2 and line[2] > above[2] + size / 2
             if abs(step) <= _PARAGRAPH_STEP * size and not is_indented:
-                paragraphs[block - 1] += "\n" + paragraphs.pop(block)
-        self.text = "\n\n".join(paragraphs)
+                paragraphs[at - 1] += b"\n" + paragraphs.pop(at)
+        self.printed = b"\n\n".join(paragraphs)
 
 
 def area_of(rectangle: Any) -> Area:

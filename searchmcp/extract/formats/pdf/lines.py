@@ -1,4 +1,4 @@
-"""A line of a page and its glyphs. What costs time to learn about a line is asked of MuPDF only on first use.
+"""A line of a page and its glyphs.
 
 Places are in points. `left` and `right` run along the line and `baseline` across it, downwards, so that
 text which is turned on its side is measured like any other.
@@ -8,10 +8,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pymupdf import extra, mupdf
+from pymupdf import mupdf
 
-_EVERYWHERE = mupdf.FzRect(mupdf.FzRect.Fixed_INFINITE)
+from searchmcp.extract.formats.pdf import structures
+
 _PAINTED = mupdf.FZ_STEXT_FILLED | mupdf.FZ_STEXT_STROKED
+_GUESSED = mupdf.FZ_STEXT_SYNTHETIC
 UPRIGHT = (1, 0)
 # The share of the size of the type from which a gap parts two words.
 WORD_GAP = 0.15
@@ -26,7 +28,8 @@ class Glyph:
     right: float
     baseline: float
     size: float
-    font: str
+    # The same for all glyphs of one font on a page.
+    font: int
     # A space that MuPDF put in for a gap. The file has no character there.
     is_guessed: bool = False
     is_visible: bool = True
@@ -43,34 +46,47 @@ class Box(NamedTuple):
     baseline: float
     size: float
     direction: tuple[int, int]
+    # Where letters reach. The font's own ascent and descent would make lines overlap.
+    top: float
+    bottom: float
 
-    @property
-    def top(self) -> float:
-        return self.baseline - 0.75 * self.size
-
-    @property
-    def bottom(self) -> float:
-        return self.baseline + 0.15 * self.size
+    @classmethod
+    def at(cls, left: float, right: float, baseline: float, size: float, direction: tuple[int, int]) -> "Box":
+        return cls(left, right, baseline, size, direction, baseline - 0.75 * size, baseline + 0.15 * size)
 
 
 class Line:
     """Text on one baseline with no wide gap in it. The cells of a table's row are lines of their own."""
 
-    def __init__(self, text: str, block: Any = None, position: int = 0, starts_paragraph: bool = False) -> None:
+    def __init__(self, text: str, box: Box, starts_paragraph: bool, fields: structures.LineFields) -> None:
         self.text = text
-        # MuPDF's block, and which of its lines this is.
-        self.block = block
-        self.position = position
+        self.box = box
         self.starts_paragraph = starts_paragraph
+        self.fields = fields
+
+    @classmethod
+    def found(cls, text: str, fields: structures.LineFields, starts_paragraph: bool) -> "Line":
+        """One of MuPDF's lines."""
+        along_x, along_y, left, _, right, _, first, last, _, _ = fields
+        _, _, _, x, y, _, _, _, _, size, _, _ = structures.character(first)
+        # A line may start with a raised mark.
+        if (ending := structures.character(last))[9] > size:
+            x, y, size = ending[3], ending[4], ending[9]
+        direction = UPRIGHT if along_x > 0.9 else (round(along_x), round(along_y))
+        if direction != UPRIGHT:
+            left, right = _extent(fields[2:6], direction)
+            y = y * direction[0] - x * direction[1]
+        return cls(text, Box.at(left, right, y, size or 1, direction), starts_paragraph, fields)
 
     @classmethod
     def of(cls, glyphs: list[Glyph], model: "Line") -> "Line":
         """A line made from glyphs of `model`, or from those and its neighbours'."""
-        line = cls("", starts_paragraph=model.starts_paragraph)
-        line.respell(glyphs)
         inked = [glyph for glyph in glyphs if not glyph.text.isspace()] or glyphs
-        left, right = min(glyph.left for glyph in inked), max(glyph.right for glyph in inked)
-        line.box = model.box._replace(left=left, right=right)
+        left, right = min([glyph.left for glyph in inked]), max([glyph.right for glyph in inked])
+        typical = max(inked, key=lambda glyph: glyph.size)
+        box = Box.at(left, right, typical.baseline, typical.size, model.box.direction)
+        line = cls("", box, model.starts_paragraph, model.fields)
+        line.respell(glyphs)
         return line
 
     def respell(self, glyphs: list[Glyph]) -> None:
@@ -78,69 +94,44 @@ class Line:
         self.text = "".join([glyph.text for glyph in glyphs])
 
     @cached_property
-    def box(self) -> Box:
-        line = self._own()
-        along, area = line.dir, line.bbox
-        direction = (round(along.x), round(along.y))
-        first, last = line.first_char, line.last_char
-        # Either end may be a raised mark.
-        typical = first if first.size >= last.size else last
-        origin = typical.origin
-        left, right = _extent((area.x0, area.y0, area.x1, area.y1), direction)
-        return Box(left, right, origin.y * direction[0] - origin.x * direction[1], typical.size, direction)
+    def glyphs(self) -> list[Glyph]:
+        return glyphs_of(self.fields, self.box.direction)
 
     @property
     def area(self) -> tuple[float, float, float, float]:
         """Its left, top, right and bottom on the page, whichever way it runs."""
-        area = self._own().bbox
-        return area.x0, area.y0, area.x1, area.y1
+        return self.fields[2:6]
 
-    @cached_property
-    def glyphs(self) -> list[Glyph]:
-        direction = self.box.direction
-        glyphs = []
-        for span in self.spans():
-            size, font = span["size"] or 1, span["font"]
-            is_visible = bool(span["char_flags"] & _PAINTED and span["alpha"])
-            for character in span["chars"]:
-                x, y = character["origin"]
-                left, right = _extent(character["bbox"], direction)
-                baseline = y * direction[0] - x * direction[1]
-                glyphs.append(
-                    Glyph(character["c"], left, right, baseline, size, font, character["synthetic"], is_visible)
-                )
-        return glyphs
-
-    def spans(self) -> list[Any]:
-        """What PyMuPDF's "rawdict" has for this line alone."""
-        found: dict[str, Any] = {}
-        extra.JM_make_spanlist(found, mupdf.FzStextLine(self._own()), True, mupdf.FzBuffer(0), _EVERYWHERE)
-        spans: list[Any] = found.get("spans", [])
-        return spans
-
-    def _own(self) -> Any:
-        return self.block.lines[self.position]
+    def reaches(self) -> list[tuple[float, float]]:
+        """How far the box of each glyph rises above the baseline and sinks below it, as shares of its size."""
+        characters = structures.characters_from(self.fields[6])
+        return [
+            ((y - top) / (size or 1), (bottom - y) / (size or 1)) for *_, y, _, top, _, bottom, size, _, _ in characters
+        ]
 
 
-class TextBlock:
-    """One of MuPDF's paragraphs. Its structures last only as long as the page that they came from."""
+def glyphs_of(line: structures.LineFields, direction: tuple[int, int] = UPRIGHT) -> list[Glyph]:
+    glyphs = []
+    for code, flags, colour, x, y, left, top, right, bottom, size, font, _ in structures.characters_from(line[6]):
+        if direction != UPRIGHT:
+            left, right = _extent((left, top, right, bottom), direction)
+            y = y * direction[0] - x * direction[1]
+        else:
+            # The quad of slanted type leans, and that of mirrored type is turned round.
+            left, right = (x, right) if x <= right else (right, x)
+        text = chr(code) if 32 <= code < 0xD800 else _unusual(code)
+        is_visible = bool(flags & _PAINTED and colour >> 24)
+        glyphs.append(Glyph(text, left, right, y, size or 1, font, bool(flags & _GUESSED), is_visible))
+    return glyphs
 
-    def __init__(self, own: Any) -> None:
-        self.own = own
 
-    @cached_property
-    def lines(self) -> list[Any]:
-        lines = []
-        line = mupdf.FzStextBlock(self.own).begin().m_internal
-        while line:
-            lines.append(line)
-            line = line.next
-        return lines
+def _unusual(code: int) -> str:
+    if code == ord("\n"):
+        return " "
+    return chr(code) if 0 <= code < 32 or 0xE000 <= code <= 0x10FFFF else "\ufffd"
 
 
 def _extent(area: tuple[float, float, float, float], direction: tuple[int, int]) -> tuple[float, float]:
-    if direction == UPRIGHT:
-        return area[0], area[2]
     one, other = (area[at] * direction[0] + area[at + 1] * direction[1] for at in (0, 2))
     return min(one, other), max(one, other)
 

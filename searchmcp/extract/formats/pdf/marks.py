@@ -9,7 +9,7 @@ from searchmcp.extract.formats.pdf.lines import Box, Glyph
 
 THICKEST_RULE = 2.5
 # As shares of the size of the type: how far above the baseline a stroke strikes a word through.
-STRIKE_HEIGHTS = (0.12, 0.47)
+_STRIKE_HEIGHTS = (0.12, 0.47)
 # How far a mark is off the baseline, if it is smaller than the text and if it is not.
 _SMALLER, _SMALL_SHIFT, _FULL_SHIFT = 0.9, 0.08, 0.25
 
@@ -44,7 +44,7 @@ def settled(glyphs: list[Glyph], from_right: bool = False) -> tuple[list[Glyph],
 
 def strokes_through(box: Box, rules: list[Area]) -> list[Area]:
     """The rule of a table or a chart that happens to cross a line runs on well past its ends."""
-    low, high = STRIKE_HEIGHTS
+    low, high = _STRIKE_HEIGHTS
     return [
         rule
         for rule in rules

@@ -16,7 +16,7 @@ from searchmcp.extract.formats.pdf.tables import FENCE, Table
 
 # All but the first bytes, in UTF-8, of controls, right-to-left scripts, Thai and private characters.
 _USUAL_BYTES = bytes(set(range(256)) - {*range(9), *range(14, 32), *range(0xD6, 0xE1), 0xEE, 0xEF})
-_OPENING_LINES = 8
+_OPENING_LINES = 6
 _LOSS = re.compile("read error|zlib error|not a stream|too many syntax errors|cannot load object|page tree")
 
 
@@ -54,14 +54,15 @@ def _fill(found: Page, document: pymupdf.Document) -> None:
     page = mupdf.fz_load_page(document.this, found.number - 1)
     layout = Layout(page)
     found.unread = pictures.regions(layout)
-    if layout.tops:
+    if layout.fields:
         _add_text(found, layout)
     notes, found.has_attachments = annotations(page, layout.text)
     found.asides += [("annotation", note) for note in notes]
 
 
 def _add_text(found: Page, layout: Layout) -> None:
-    found.opening = layout.opening(_OPENING_LINES)
+    first_lines = filter(None, layout.text.split("\n", 2 * _OPENING_LINES)[:-1])
+    found.opening = {text.strip(): fields[2] for text, fields in zip(first_lines, layout.fields, strict=False)}
     signs = signs_of(layout)
     is_unusual = bool(layout.printed.translate(None, _USUAL_BYTES))
     if not is_unusual and not any(signs):

@@ -47,8 +47,6 @@ def regions(layout: Layout) -> list[Region]:
     """Each picture that may hold a line of text which the page does not have as typed text."""
     if len(layout.text) < _SCANT_CHARACTERS and _has_outlines(layout):
         return [Region(layout.sheet)]
-    if not layout.images:
-        return []
     pictures = [one for one in _joined(layout) if _has_room_for_text(one) and not _is_transcribed(one, layout)]
     if len(pictures) > _MOST_PICTURES:
         blocks = [block for picture in pictures for block in picture.blocks]
@@ -97,11 +95,10 @@ def around(areas: list[Area]) -> Area:
 
 def _joined(layout: Layout) -> list[_Picture]:
     """Scanners and printers cut a picture into strips, tiles or layers."""
-    sheet = layout.sheet
     pictures: list[_Picture] = []
     for block in layout.images:
         whole = area_of(block.bbox)
-        area = _shared(whole, sheet)
+        area = _shared(whole, layout.sheet)
         if area.left >= area.right or area.top >= area.bottom:
             continue
         image = mupdf.FzStextBlock(block).i_image()
@@ -125,12 +122,12 @@ def _has_room_for_text(picture: _Picture) -> bool:
 
 def _is_transcribed(picture: _Picture, layout: Layout) -> bool:
     """Whether it is a scan that OCR has read before: its text lies unseen over it, or is hidden under it."""
-    if not layout.tops:
+    if not layout.fields:
         return False
     over = [line for line in layout.lines if line.text.strip() and _lies_on(line, picture.area)]
     if any(not line.glyphs[0].is_visible for line in over[:: len(over) // 3 + 1]):
         return True
-    is_drawn_last = not layout.has_text_after(picture.blocks[0])
+    is_drawn_last = layout.ends_with_picture()
     return is_drawn_last and sum(len(line.text) for line in over) >= _SCANT_CHARACTERS and _is_opaque(picture)
 
 

@@ -53,11 +53,8 @@ def name_kashidas(layout: Layout) -> None:
     """The strokes that stretch a justified line often name no letter, or any. They lie flat on the baseline."""
     for at, line in enumerate(layout.lines):
         if _MAY_BE_STRETCHED.search(line.text) and at < len(layout.inked.lines):
-            boxes = (one["bbox"] for span in layout.inked.lines[at].spans() for one in span["chars"])
-            for glyph, (_, top, _, bottom) in zip(line.glyphs, boxes, strict=False):
-                is_flat = (
-                    glyph.baseline - _THICKEST_KASHIDA * glyph.size < top < bottom < glyph.baseline + 0.05 * glyph.size
-                )
+            for glyph, (height, depth) in zip(line.glyphs, layout.inked.lines[at].reaches(), strict=False):
+                is_flat = -depth < height < _THICKEST_KASHIDA and depth < _THICKEST_KASHIDA / 4
                 if is_flat and glyph.text not in " ._" and not RIGHT_TO_LEFT.match(glyph.text):
                     glyph.text = _KASHIDA
             line.respell(line.glyphs)
@@ -117,7 +114,7 @@ def _cells(row: list[Line]) -> list[Line]:
             right = line.box.right
         groups[-1].append(line)
         right = max(right, line.box.right)
-    cells = []
+    cells: list[Line] = []
     for group in groups[::-1] if reads_from_right(row) else groups:
         for piece, line in enumerate(group):
             for glyph in line.glyphs:

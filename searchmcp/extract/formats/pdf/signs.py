@@ -7,7 +7,7 @@ in C over the whole page. A sign only has to be rare on plain pages: what it lea
 import re
 from bisect import bisect
 from itertools import pairwise
-from operator import sub
+from math import inf
 from typing import NamedTuple
 
 from searchmcp.extract.formats.pdf import accents
@@ -15,7 +15,7 @@ from searchmcp.extract.formats.pdf.furniture import FEWEST_NUMBERS, LINE_STEPS
 from searchmcp.extract.formats.pdf.grid import COLUMN_JUMP, LIST_LABEL, VALUE
 from searchmcp.extract.formats.pdf.layout import Layout
 from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE
-from searchmcp.extract.formats.pdf.marks import STRIKE_HEIGHTS, THICKEST_RULE
+from searchmcp.extract.formats.pdf.marks import THICKEST_RULE
 
 
 def _table(classes: dict[bytes, bytes]) -> bytes:
@@ -28,14 +28,15 @@ _VOWELS, _CONSONANTS = b"aeiouyxAEIOUYX", b"bcdfghjklmnpqrstvwzBCDFGHJKLMNPQRSTV
 # In UTF-8 the first byte of a character tells its script. Without the other bytes, offsets are those of the text.
 _LATER_BYTES = bytes(range(0x80, 0xC0))
 _OTHER_LETTERS = bytes([*range(0xC3, 0xCA), *range(0xCE, 0xD6), 0xE1])
-_SHAPES = _table({b"a": _VOWELS + _CONSONANTS + _OTHER_LETTERS, b" ": b" \n", b",": b",;"})
+_SHAPES = _table(
+    {b"a": _VOWELS + _CONSONANTS + _OTHER_LETTERS, b" ": b" \n", b",": b",;", b"0": b"0123456789", b"$": b"$"}
+)
 _SOUNDS = _table({b"c": _CONSONANTS + b"!#%&+<>@^|", b"u": b"\xc2\xc3"})
 # A stretch of one style that is as short as a note's mark or a large first letter.
 _SHORT_SPAN = re.compile(rb'"> ?([(\[]?(?:\d[\d,\- ]{0,12}|[A-Za-z]|[ivx]+|[TS]M|(?:&#x\w+;){1,3})[)\]/]?) ?</span>')
+_RAISED = re.compile(rb"<sup>(?!(?:<[bi]>)*(?:st|nd|rd|th| )? ?<)")
 _SIZE_OF_TEXT = re.compile(rb"font-size:([^p]+)[^>]*> *[^ <]")
 _NUMBER_FIRST = re.compile(r"\n *(\d{1,4})(?=\s)")
-# The least step from one line down to the next, as a share of their size.
-_LINE_STEP = 0.5
 
 
 class Signs(NamedTuple):
@@ -54,7 +55,9 @@ class Signs(NamedTuple):
 
 def signs_of(layout: Layout) -> Signs:
     text = layout.text
-    printed = text.encode()
+    printed = layout.printed if "\ufffd" not in text else text.encode()
+    heights = [line[5] - line[3] for line in layout.fields]
+    has_tall_line = max(heights) > INITIAL_SIZE * sorted(heights)[(len(heights) - 1) // 2]
     shapes = printed.translate(_SHAPES, _LATER_BYTES)
     sounds = printed.translate(_SOUNDS, _LATER_BYTES)
     spaced = _places(b" " + shapes, b" a a ")
@@ -65,10 +68,10 @@ def signs_of(layout: Layout) -> Signs:
         accented=_distinct(_lines_at(accents.loose(text), layout)),
         spaced=_distinct(_lines_at(spaced, layout)),
         run_together=_distinct(_lines_at(run_together, layout)),
-        marked=_marked(layout.html),
+        marked=_marked(layout.html()) if has_tall_line or _may_have_marks(layout, shapes) else [],
         struck=_crossed(layout),
         garbled=_distinct([line for pair in pairwise(unspeakable) if pair[1] - pair[0] <= 1 for line in pair]),
-        has_initials=_has_large_lone_letter(layout),
+        has_initials=has_tall_line and _has_lone_letter(layout),
         has_line_numbers=_has_numbered_lines(text),
         has_columns=_has_lines_side_by_side(layout),
     )
@@ -96,6 +99,13 @@ def _distinct(lines: list[int]) -> list[int]:
     return sorted(set(lines)) if lines else lines
 
 
+def _may_have_marks(layout: Layout, shapes: bytes) -> bool:
+    """The XHTML shows what is raised. What is lowered is looked for where it does harm: on a word or an amount."""
+    if b"aaa0" in shapes or b"0aaa" in shapes or b"$0" in shapes or "£" in layout.text or "€" in layout.text:
+        return True
+    return _RAISED.search(layout.xhtml()) is not None
+
+
 def _marked(html: bytes) -> list[int]:
     lines: list[int] = []
     line, counted = -1, 0
@@ -120,25 +130,23 @@ def _is_set_apart(text: bytes, before: bytes, markup: bytes) -> bool:
 
 
 def _crossed(layout: Layout) -> list[int]:
-    """The lines that have a thin, level stroke at half the height of their letters, somewhere across the page."""
-    areas = [block.bbox for block in layout.drawn]
-    levels = sorted([bottom for area in areas if (bottom := area.y1) - area.y0 < THICKEST_RULE])
-    if not levels:
+    """The lines that have a thin, level stroke through the middle of their box."""
+    strokes = sorted(
+        [(top, left, right) for _, left, top, right, bottom, _, _, _ in layout.drawn if bottom - top < THICKEST_RULE]
+    )
+    if not strokes:
         return []
-    low, high = STRIKE_HEIGHTS
+    levels = [*[top for top, _, _ in strokes], inf]
     return [
-        line
-        for line, (baseline, size) in enumerate(zip(layout.baselines, layout.sizes, strict=True))
-        if bisect(levels, baseline - high * size) != bisect(levels, baseline - low * size / 2)
+        at
+        for at, (_, _, left, top, right, bottom, _, _, _, _) in enumerate(layout.fields)
+        if levels[(first := bisect(levels, 0.75 * top + 0.25 * bottom))] < (low := 0.25 * top + 0.75 * bottom)
+        and any(start < right and left < end for _, start, end in strokes[first : bisect(levels, low)])
     ]
 
 
-def _has_large_lone_letter(layout: Layout) -> bool:
-    sizes = layout.sizes
-    least = INITIAL_SIZE * sorted(sizes)[(len(sizes) - 1) // 2]
-    if max(sizes) <= least:
-        return False
-    return any(size > least and 0 < len(text.strip()) <= 3 for size, text in zip(sizes, layout.texts, strict=False))
+def _has_lone_letter(layout: Layout) -> bool:
+    return any(len(text) <= 3 and any(map(str.isalpha, text)) for text in layout.line_texts())
 
 
 def _has_numbered_lines(text: str) -> bool:
@@ -151,11 +159,16 @@ def _has_numbered_lines(text: str) -> bool:
 
 def _has_lines_side_by_side(layout: Layout) -> bool:
     """Whether a line is no lower than the one drawn before it, which is more than the label of an item in a list."""
-    tops, sizes = layout.tops, layout.sizes
-    steps = enumerate(map(sub, tops[1:], tops))
-    beside = [at for at, step in steps if step < _LINE_STEP * sizes[at] and step > -COLUMN_JUMP * sizes[at]]
+    beside = [
+        at
+        for at, (line, after) in enumerate(pairwise(layout.fields))
+        if after[3] + after[5] < 2 * line[5] and after[3] > line[3] - COLUMN_JUMP * (line[5] - line[3])
+    ]
+    if len(beside) < 2:
+        return False
+    texts = layout.line_texts()
     count = 0
-    for at in beside if len(beside) > 1 else ():
-        left, right = layout.texts[at].strip(), layout.texts[at + 1].strip()
+    for at in beside:
+        left, right = texts[at].strip(), texts[at + 1].strip()
         count += bool(left and right and (not LIST_LABEL.fullmatch(left) or VALUE.fullmatch(right)))
     return count > 1

@@ -44,7 +44,7 @@ def arranged(lines: list[Line], rules: list[Area], uprights: list[Area]) -> tupl
             taken = [line for cell in cells for line in cell.lines]
             if _is_table(rows, grid, uprights):
                 tables.append(_table(rows, grid))
-                placed = [_stand_in(len(tables) - 1, tables[-1])]
+                placed = [_stand_in(len(tables) - 1, tables[-1], taken[0])]
             elif any(len(cell.lines) > 2 for cell in cells):
                 placed = _unmixed(cells, grid)
             else:
@@ -159,7 +159,7 @@ def _table(rows: list[Row], grid: Grid) -> Table:
     return Table(texts, names, count, columns)
 
 
-def _stand_in(index: int, table: Table) -> Line:
+def _stand_in(index: int, table: Table, first: Line) -> Line:
     """With the table's text in it, a table that is repeated at the top of each page is seen to be a margin."""
     shown = " ".join(" ".join(cell for row in table.rows[:_TEXT_SHOWN] for cell in row).split())[:_TEXT_SHOWN]
-    return Line(f"{FENCE}{index} {shown}{FENCE}\n", starts_paragraph=True)
+    return Line(f"{FENCE}{index} {shown}{FENCE}\n", first.box, True, first.fields)

@@ -31,18 +31,15 @@ def lacks_letters(text: str) -> bool:
     return _UNKNOWN_IN_WORD.search(text) is not None
 
 
-def false_fonts(layout: Layout, suspects: Iterable[int]) -> set[str]:
+def false_fonts(layout: Layout, suspects: Iterable[int]) -> set[int]:
     """The fonts in these lines whose glyphs are not the letters that they claim to be."""
-    shapes: dict[str, dict[str, tuple[float, float]]] = defaultdict(dict)
-    texts: dict[str, str] = defaultdict(str)
-    lines = layout.inked.lines
+    shapes: dict[int, dict[str, tuple[float, float]]] = defaultdict(dict)
+    texts: dict[int, str] = defaultdict(str)
     for at in suspects:
-        for span in lines[at].spans() if at < len(lines) and lines[at].box.direction == UPRIGHT else ():
-            size = span["size"] or 1
-            for character in span["chars"]:
-                (_, baseline), (_, top, _, bottom) = character["origin"], character["bbox"]
-                shapes[span["font"]][character["c"]] = ((baseline - top) / size, (bottom - baseline) / size)
-                texts[span["font"]] += character["c"]
+        if at < len(layout.inked.lines) and layout.lines[at].box.direction == UPRIGHT:
+            for glyph, reach in zip(layout.lines[at].glyphs, layout.inked.lines[at].reaches(), strict=False):
+                shapes[glyph.font][glyph.text] = reach
+                texts[glyph.font] += glyph.text
     return {font for font in shapes if _has_wrong_shapes(shapes[font]) or _is_in_wrong_code_page(texts[font])}
 
 
