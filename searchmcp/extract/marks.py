@@ -17,7 +17,9 @@ _ORDINAL = re.compile(r"st|nd|rd|th|e|er|re|ère|ème|nde?|[oaºª]s?", re.IGNOR
 _ABBREVIATED = re.compile(r"(?<![^\W\d_])(?:[A-Z]|n|[IVX]+)\Z")
 _EXPONENT = re.compile(r"[-−–+]?[0-9]{1,2}|[0-9]?[-−–+]")
 # A unit of length, a variable, or the ten of "3 × 10".
-_BASE = re.compile(r"(?:(?<![^\W\d_])(?<!['’])(?:[kcdmµμ]m|ft|yd|[A-Za-zα-ω])|(?:^|[\s×x·*(])10)\Z")
+_BASE = re.compile(
+    r"(?:(?<![^\W\d_])(?<!['’])(?:[kcdmµμ]m|ft|yd|mi|[ксмд]?м|[A-Za-zα-ω])|[\d ][ซกม]?ม\.?|(?:^|[\s×x·*(])10)\Z"
+)
 # A chemical element, or a variable.
 _SYMBOL = re.compile(r"(?:[A-Z][a-z]?\)?|[₀-₉]\)|(?<![^\W\d_])(?:[a-zα-ω]|log))\Z")
 

@@ -80,7 +80,7 @@ def _picture(source: Source, page: int) -> "Image":
 
 @contextmanager
 def _pdf_page(source: Source, number: int) -> Iterator[Any]:
-    from searchmcp.extract.formats.pdf.pdf_file import opened
+    from searchmcp.extract.formats.pdf.file import opened
 
     with opened(source) as document:
         _check_page(number, document.page_count)

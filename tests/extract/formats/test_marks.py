@@ -18,6 +18,7 @@ from searchmcp.extract import marks
         ("the 21^{st} day", "the 21st day"),
         ("M^{me} Roux", "Mme Roux"),
         ("80 m^{2} and 3 × 10^{-6}", "80 m² and 3 × 10⁻⁶"),
+        ("5 см^{2}, 9 ซม.^{3}", "5 см², 9 ซม.³"),
         ("3^{1}/_{2} inches", "3 1/2 inches"),
         ("Acme^{TM} glue", "Acme TM glue"),
         ("H_{2}O and Ca(OH)_{2}", "H₂O and Ca(OH)₂"),

@@ -11,7 +11,7 @@ from typing import Any
 import pymupdf
 from pymupdf import mupdf
 
-from searchmcp.extract.formats.pdf.pdf_file import entry, storable, string
+from searchmcp.extract.formats.pdf.file import entry, storable, string
 from searchmcp.extract.items import Dates, Item, Member, Property
 from searchmcp.model import Block
 
@@ -66,9 +66,10 @@ def page_attachments(document: pymupdf.Document, number: int) -> Iterator[Member
 
 def annotations(page: Any, shown: str) -> tuple[list[str], bool]:
     """The comments and form values of a page, less those that its text shows, and whether files are pinned to it."""
-    # MuPDF's lower layer is the quicker way to learn that there are none, as on most pages.
+    # MuPDF's lower layer is the quicker way to learn that there are only links, or nothing, as on most pages.
     listed = mupdf.ll_pdf_dict_gets(mupdf.ll_pdf_page_from_fz_page(page.m_internal).obj, "Annots")
-    if not listed or not mupdf.ll_pdf_array_len(listed):
+    others = (mupdf.ll_pdf_array_get(listed, at) for at in range(mupdf.ll_pdf_array_len(listed))) if listed else ()
+    if all(mupdf.ll_pdf_to_name(mupdf.ll_pdf_dict_gets(one, "Subtype")) == "Link" for one in others):
         return [], False
     texts: list[str] = []
     has_files = False

@@ -4,8 +4,10 @@ import re
 from functools import cached_property
 
 _HYPHENS = "-\u2010\xad"
-# Each pattern starts with a fixed character, which lets the search skip ahead in C.
-_LINE_END_HYPHENS = {hyphen: re.compile(rf"{hyphen}(?<=\w.) ?\n\s*(?=\w)") for hyphen in _HYPHENS}
+# Each pattern starts with a fixed character, which lets the search skip ahead in C. "-2-" is a page number.
+_LINE_END_HYPHENS = {
+    hyphen: re.compile(rf"{hyphen}(?<=\w.)(?<!\n-\d-)(?<!\n-\d\d-) ?\n\s*(?=\w)") for hyphen in _HYPHENS
+}
 # A soft hyphen inside a line is a hidden break, or a plain hyphen that the font calls soft.
 _LINE_END_HYPHENS["\xad"] = re.compile(r"\xad(?<=\w.)\s*(?=\w)")
 _LETTERS = re.compile(r"[^\W\d_]*")

@@ -134,18 +134,18 @@ def footnotes(lines: list[Line], marked: dict[str, Line], rules: list[Area]) -> 
     for line in sorted(lines, key=lambda line: line.box.baseline):
         number = _NOTE_NUMBER.match(line.text)
         source = marked.get(number[1]) if number else None
-        if source and source is not line and line not in notes and _starts_notes(line, source, lines, rules):
+        if source and source is not line and line not in notes and _starts_notes(line, source, rules):
             notes += _lines_from(line, lines, notes)
     return [line for line in lines if line in notes]
 
 
-def _starts_notes(line: Line, source: Line, lines: list[Line], rules: list[Area]) -> bool:
-    """Notes come below their marks, and are set in smaller type or under a rule."""
+def _starts_notes(line: Line, source: Line, rules: list[Area]) -> bool:
+    """Notes come below their marks, and start with smaller type or under a rule."""
     box = line.box
     if box.baseline <= source.box.baseline:
         return False
     is_ruled = any(0 < box.top - rule.top < _NOTE_GAP * box.size and overlap(rule, box) > -box.size for rule in rules)
-    return is_ruled or max(other.box.size for other in _row(line, lines)) < 0.95 * source.box.size
+    return is_ruled or line.glyphs[0].size < 0.95 * source.box.size
 
 
 def _row(line: Line, lines: list[Line]) -> list[Line]:

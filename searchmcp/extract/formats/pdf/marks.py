@@ -31,11 +31,14 @@ def settled(glyphs: list[Glyph], from_right: bool = False) -> tuple[list[Glyph],
         before, mark, after = _text(written), _text(run), _text(following)
         if from_right:
             # The glyphs are not yet in the order of reading, and the line starts at its right.
-            before, after = "" if run[-1].right >= max(glyph.right for glyph in inked) else "text", " "
+            starts_line = run[-1].right >= max(glyph.right for glyph in inked) and not before[-1:].isdigit()
+            before, after = ("", "text") if starts_line else ("text", " ")
         text = (marks.raised if shift > 0 else marks.lowered)(before, mark, after)
         if not text.strip():
             left_out.append(mark.strip())
-        if text == mark:
+        if from_right and text.strip():
+            written += [replace(run[0], text=" ", right=run[0].left), *run]
+        elif text == mark:
             written += run
         elif text or from_right:
             written.append(replace(run[0], text=text or " ", right=run[-1].right))
@@ -68,7 +71,9 @@ def without_struck(glyphs: list[Glyph], strokes: list[Area]) -> tuple[list[Glyph
 
 
 def _crosses(stroke: Area, glyph: Glyph) -> bool:
-    return stroke.left <= (glyph.left + glyph.right) / 2 <= stroke.right
+    # The line under a raised glyph is at the height at which its neighbours would be struck.
+    height = (glyph.baseline - (stroke.top + stroke.bottom) / 2) / glyph.size
+    return stroke.left <= (glyph.left + glyph.right) / 2 <= stroke.right and height > _STRIKE_HEIGHTS[0]
 
 
 def _body(glyphs: list[Glyph]) -> Glyph:

@@ -6,10 +6,10 @@ from functools import partial
 import pymupdf
 
 from searchmcp.errors import DamagedError
-from searchmcp.extract.formats.pdf import extras, flow, margins, pdf_sharing, pictures
+from searchmcp.extract.formats.pdf import extras, flow, margins, pictures, sharing
+from searchmcp.extract.formats.pdf.file import opened
 from searchmcp.extract.formats.pdf.joins import join_tables
-from searchmcp.extract.formats.pdf.pdf_file import opened
-from searchmcp.extract.formats.pdf.pdf_page import Page
+from searchmcp.extract.formats.pdf.page import Page
 from searchmcp.extract.formats.pdf.tables import STAND_IN, Table
 from searchmcp.extract.items import Item, OcrPage
 from searchmcp.extract.source import Source
@@ -31,7 +31,7 @@ def read(source: Source) -> Iterator[Item]:
         pages = _Pages(document)
         # The page before the group's first has been given out. It stays, since a word or a row may run on from it.
         start = 0
-        for page in pdf_sharing.pages(source, document):
+        for page in sharing.pages(source, document):
             group.append(page)
             if page.damaged:
                 damaged.append(page.number)

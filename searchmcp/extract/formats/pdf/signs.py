@@ -32,6 +32,10 @@ _SHAPES = _table(
     {b"a": _VOWELS + _CONSONANTS + _OTHER_LETTERS, b" ": b" \n", b",": b",;", b"0": b"0123456789", b"$": b"$"}
 )
 _SOUNDS = _table({b"c": _CONSONANTS + b"!#%&+<>@^|", b"u": b"\xc2\xc3"})
+# Each pattern starts with its rarest class, which lets the search skip ahead.
+_SPACED, _COMMA_IN_WORD, _LONG_WORD = re.compile(b" a a "), re.compile(b",aa"), re.compile(b"a{19,}")
+_CONSONANTS_IN_A_ROW, _ACCENTED_IN_A_ROW = re.compile(b"ccccc"), re.compile(b"uuuuu")
+_DIGIT_ON_WORD_OR_IN_AMOUNT = re.compile(rb"0(?:aaa|(?<=aaa0)|(?<=\$0))")
 # A stretch of one style that is as short as a note's mark or a large first letter.
 _SHORT_SPAN = re.compile(rb'"> ?([(\[]?(?:\d[\d,\- ]{0,12}|[A-Za-z]|[ivx]+|[TS]M|(?:&#x\w+;){1,3})[)\]/]?) ?</span>')
 _RAISED = re.compile(rb"<sup>(?!(?:<[bi]>)*(?:st|nd|rd|th| )? ?<)")
@@ -60,10 +64,10 @@ def signs_of(layout: Layout) -> Signs:
     has_tall_line = max(heights) > INITIAL_SIZE * sorted(heights)[(len(heights) - 1) // 2]
     shapes = printed.translate(_SHAPES, _LATER_BYTES)
     sounds = printed.translate(_SOUNDS, _LATER_BYTES)
-    spaced = _places(b" " + shapes, b" a a ")
-    run_together = _places(shapes, b"a" * 19) + _places(shapes, b"a,aa")
+    spaced = _places(_SPACED, b" " + shapes)
+    run_together = _places(_COMMA_IN_WORD, shapes) + (_places(_LONG_WORD, shapes) if b"a" * 19 in shapes else [])
     # Real words have five consonants in a row now and then, but seldom twice in a line or two.
-    unspeakable = _lines_at(_places(sounds, b"ccccc") + _places(sounds, b"uuuuu"), layout)
+    unspeakable = _lines_at(_places(_CONSONANTS_IN_A_ROW, sounds) + _places(_ACCENTED_IN_A_ROW, sounds), layout)
     return Signs(
         accented=_distinct(_lines_at(accents.loose(text), layout)),
         spaced=_distinct(_lines_at(spaced, layout)),
@@ -77,13 +81,8 @@ def signs_of(layout: Layout) -> Signs:
     )
 
 
-def _places(classes: bytes, sought: bytes) -> list[int]:
-    places = []
-    at = classes.find(sought)
-    while at >= 0:
-        places.append(at)
-        at = classes.find(sought, at + len(sought))
-    return places
+def _places(pattern: re.Pattern[bytes], classes: bytes) -> list[int]:
+    return [match.start() for match in pattern.finditer(classes)]
 
 
 def _lines_at(offsets: list[int], layout: Layout) -> list[int]:
@@ -101,7 +100,7 @@ def _distinct(lines: list[int]) -> list[int]:
 
 def _may_have_marks(layout: Layout, shapes: bytes) -> bool:
     """The XHTML shows what is raised. What is lowered is looked for where it does harm: on a word or an amount."""
-    if b"aaa0" in shapes or b"0aaa" in shapes or b"$0" in shapes or "£" in layout.text or "€" in layout.text:
+    if _DIGIT_ON_WORD_OR_IN_AMOUNT.search(shapes) or "£" in layout.text or "€" in layout.text:
         return True
     return _RAISED.search(layout.xhtml()) is not None
 
@@ -158,7 +157,7 @@ def _has_numbered_lines(text: str) -> bool:
 
 
 def _has_lines_side_by_side(layout: Layout) -> bool:
-    """Whether a line is no lower than the one drawn before it, which is more than the label of an item in a list."""
+    """Whether lines are no lower than those drawn before them. Labels, as in a list or a form, need no table."""
     beside = [
         at
         for at, (line, after) in enumerate(pairwise(layout.fields))
@@ -167,8 +166,11 @@ def _has_lines_side_by_side(layout: Layout) -> bool:
     if len(beside) < 2:
         return False
     texts = layout.line_texts()
-    count = 0
+    words = values = 0
     for at in beside:
         left, right = texts[at].strip(), texts[at + 1].strip()
-        count += bool(left and right and (not LIST_LABEL.fullmatch(left) or VALUE.fullmatch(right)))
-    return count > 1
+        if left and right and VALUE.fullmatch(right):
+            values += 1
+        elif left and right and not left.endswith(":") and not LIST_LABEL.fullmatch(left):
+            words += 1
+    return words + values > 2 or (values > 0 and words + values == 2)

@@ -3,7 +3,7 @@
 Gaps are measured as shares of the size of the type.
 """
 
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from statistics import median_low
 
 from searchmcp.extract.formats.pdf.lines import Glyph
@@ -24,9 +24,11 @@ def closed_up(glyphs: list[Glyph]) -> tuple[list[Glyph], list[str]]:
     has_typed_spaces = any(joint.is_typed for joint in joints)
     dropped: set[int] = set()
     doubtful: list[str] = []
-    for is_open, run in groupby(joints, lambda joint: joint.gap > _LEAST_GAP):
-        stretch = list(run) if is_open else []
-        for word in _spaced_words(stretch, joints, has_typed_spaces):
+    for stretch in _runs(joints, [joint.gap > _LEAST_GAP for joint in joints]):
+        # A glyph at either end that touches another letter belongs to a word that is set as usual.
+        start = 1 if _is_in_word(glyphs, stretch[0].before, -1) else 0
+        end = -1 if _is_in_word(glyphs, stretch[-1].after, 1) else None
+        for word in _spaced_words(stretch[start:end], stretch, has_typed_spaces):
             dropped.update(at for joint in word for at in joint.spaces)
             if all(joint.is_typed for joint in word):
                 doubtful.append("".join(glyph.text for glyph in glyphs[word[0].before : word[-1].after + 1]))
@@ -59,12 +61,14 @@ class _Joint:
         self.letters = glyphs[before].text.isalpha() + glyphs[after].text.isalpha()
 
 
-def _spaced_words(stretch: list[_Joint], joints: list[_Joint], has_typed_spaces: bool) -> list[list[_Joint]]:
-    """The joints inside each word, in a stretch where no two glyphs touch."""
-    # Unless the line ends there, the first and last glyphs belong to words that are set as usual.
-    start = 0 if stretch[:1] == joints[:1] else 1
-    end = len(stretch) if stretch[-1:] == joints[-1:] else len(stretch) - 1
-    inner = stretch[start:end]
+def _is_in_word(glyphs: list[Glyph], at: int, direction: int) -> bool:
+    """Whether more letters or digits come before the next space in that direction."""
+    onward = glyphs[at + 1 :] if direction > 0 else glyphs[:at][::-1]
+    return any(glyph.text.isalnum() for glyph in takewhile(lambda glyph: not glyph.text.isspace(), onward))
+
+
+def _spaced_words(inner: list[_Joint], stretch: list[_Joint], has_typed_spaces: bool) -> list[list[_Joint]]:
+    """The joints inside each word. No two glyphs touch in `stretch`, and `inner` is its part between single ones."""
     if not any(joint.letters == 2 for joint in inner):
         return []
     if has_typed_spaces and not all(joint.is_typed for joint in inner):

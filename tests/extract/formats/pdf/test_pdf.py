@@ -12,7 +12,7 @@ from PIL import Image, ImageChops
 from searchmcp.errors import ReadError
 from searchmcp.extract import render
 from searchmcp.extract.driver import extract
-from searchmcp.extract.formats.pdf import pdf_sharing, thai
+from searchmcp.extract.formats.pdf import sharing, thai
 from searchmcp.model import Status
 from tests.data import sample
 from tests.extract.driving import (
@@ -195,11 +195,11 @@ def test_nothing_is_printed_and_no_model_is_loaded(tmp_path):
 def test_shared_pages_arrive_whole_and_in_order(monkeypatch, others_fail):
     data = pdf_of(*([(100, f"Clause {number}"), (800, str(number))] for number in range(1, 131)))
     read_here = []
-    real = pdf_sharing.read_page
-    monkeypatch.setattr(pdf_sharing, "read_page", lambda *given: read_here.append(1) or real(*given))
-    monkeypatch.setattr(pdf_sharing, "PAGES_FOR_EACH_PROCESS", 50)
+    real = sharing.read_page
+    monkeypatch.setattr(sharing, "read_page", lambda *given: read_here.append(1) or real(*given))
+    monkeypatch.setattr(sharing, "PAGES_FOR_EACH_PROCESS", 50)
     if others_fail:
-        monkeypatch.setattr(pdf_sharing, "__name__", "no_such_module")
+        monkeypatch.setattr(sharing, "__name__", "no_such_module")
     (found,) = extract(source("a.pdf", data, cores=2))
     assert flow(found) == " ".join(f"Clause {number}" for number in range(1, 131))
     assert len(read_here) == (130 if others_fail else 75)

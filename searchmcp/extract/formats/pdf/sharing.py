@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 import pymupdf
 
-from searchmcp.extract.formats.pdf.pdf_file import opened
-from searchmcp.extract.formats.pdf.pdf_page import Page, read_page
+from searchmcp.extract.formats.pdf.file import opened
+from searchmcp.extract.formats.pdf.page import Page, read_page
 from searchmcp.extract.source import Source
 
 # Starting a process takes as long as reading a few hundred pages.

@@ -9,8 +9,8 @@ from pymupdf import mupdf
 from searchmcp.extract.formats.pdf import pictures
 from searchmcp.extract.formats.pdf.close_reading import CloseReading
 from searchmcp.extract.formats.pdf.extras import annotations
+from searchmcp.extract.formats.pdf.file import complaints
 from searchmcp.extract.formats.pdf.layout import Layout
-from searchmcp.extract.formats.pdf.pdf_file import complaints
 from searchmcp.extract.formats.pdf.signs import signs_of
 from searchmcp.extract.formats.pdf.tables import FENCE, Table
 
