@@ -52,7 +52,7 @@ class Layout:
     @cached_property
     def lines(self) -> list[Line]:
         texts = [(text, not at) for part in self.text.split("\n\n") for at, text in enumerate(part.split("\n"))]
-        return [Line.found(text, fields, starts) for (text, starts), fields in zip(texts, self.fields, strict=False)]
+        return [Line(text, fields, starts) for (text, starts), fields in zip(texts, self.fields, strict=False)]
 
     @cached_property
     def inked(self) -> "Layout":
@@ -87,7 +87,8 @@ class Layout:
 
     def ends_with_picture(self) -> bool:
         """Whether a picture is drawn after all the text, and so over it."""
-        return next((block[0] for block in reversed(self._blocks) if block[0] != _VECTOR), None) == _IMAGE
+        last = next((block[0] for block in reversed(self._blocks) if block[0] != _VECTOR), None)
+        return bool(last == _IMAGE)
 
     def xhtml(self) -> bytes:
         """The text, with `<sup>` round what is raised."""
@@ -114,10 +115,9 @@ class Layout:
         del self.drawn[_MOST_DRAWINGS:]
 
     def _print(self, printer: Callable[..., None], *arguments: int) -> bytes:
-        buffer = mupdf.FzBuffer(16384)
+        buffer = mupdf.FzBuffer(8192)
         output = mupdf.FzOutput(buffer)
         printer(output.m_internal, self._own.m_internal, *arguments)
-        output.fz_close_output()
         data: bytes = buffer.fz_buffer_extract()
         return data
 

@@ -58,25 +58,10 @@ class Box(NamedTuple):
 class Line:
     """Text on one baseline with no wide gap in it. The cells of a table's row are lines of their own."""
 
-    def __init__(self, text: str, box: Box, starts_paragraph: bool, fields: structures.LineFields) -> None:
+    def __init__(self, text: str, fields: structures.LineFields, starts_paragraph: bool) -> None:
         self.text = text
-        self.box = box
-        self.starts_paragraph = starts_paragraph
         self.fields = fields
-
-    @classmethod
-    def found(cls, text: str, fields: structures.LineFields, starts_paragraph: bool) -> "Line":
-        """One of MuPDF's lines."""
-        along_x, along_y, left, _, right, _, first, last, _, _ = fields
-        _, _, _, x, y, _, _, _, _, size, _, _ = structures.character(first)
-        # A line may start with a raised mark.
-        if (ending := structures.character(last))[9] > size:
-            x, y, size = ending[3], ending[4], ending[9]
-        direction = UPRIGHT if along_x > 0.9 else (round(along_x), round(along_y))
-        if direction != UPRIGHT:
-            left, right = _extent(fields[2:6], direction)
-            y = y * direction[0] - x * direction[1]
-        return cls(text, Box.at(left, right, y, size or 1, direction), starts_paragraph, fields)
+        self.starts_paragraph = starts_paragraph
 
     @classmethod
     def of(cls, glyphs: list[Glyph], model: "Line") -> "Line":
@@ -84,14 +69,27 @@ class Line:
         inked = [glyph for glyph in glyphs if not glyph.text.isspace()] or glyphs
         left, right = min([glyph.left for glyph in inked]), max([glyph.right for glyph in inked])
         typical = max(inked, key=lambda glyph: glyph.size)
-        box = Box.at(left, right, typical.baseline, typical.size, model.box.direction)
-        line = cls("", box, model.starts_paragraph, model.fields)
+        line = cls("", model.fields, model.starts_paragraph)
+        line.box = Box.at(left, right, typical.baseline, typical.size, model.box.direction)
         line.respell(glyphs)
         return line
 
     def respell(self, glyphs: list[Glyph]) -> None:
         self.glyphs = glyphs
         self.text = "".join([glyph.text for glyph in glyphs])
+
+    @cached_property
+    def box(self) -> Box:
+        along_x, along_y, left, _, right, _, first, last, _, _ = self.fields
+        _, _, _, x, y, _, _, _, _, size, _, _ = structures.character(first)
+        # A line may start with a raised mark.
+        if (ending := structures.character(last))[9] > size:
+            x, y, size = ending[3], ending[4], ending[9]
+        direction = UPRIGHT if along_x > 0.9 else (round(along_x), round(along_y))
+        if direction != UPRIGHT:
+            left, right = _extent(self.area, direction)
+            y = y * direction[0] - x * direction[1]
+        return Box.at(left, right, y, size or 1, direction)
 
     @cached_property
     def glyphs(self) -> list[Glyph]:

@@ -162,4 +162,4 @@ def _table(rows: list[Row], grid: Grid) -> Table:
 def _stand_in(index: int, table: Table, first: Line) -> Line:
     """With the table's text in it, a table that is repeated at the top of each page is seen to be a margin."""
     shown = " ".join(" ".join(cell for row in table.rows[:_TEXT_SHOWN] for cell in row).split())[:_TEXT_SHOWN]
-    return Line(f"{FENCE}{index} {shown}{FENCE}\n", first.box, True, first.fields)
+    return Line(f"{FENCE}{index} {shown}{FENCE}\n", first.fields, starts_paragraph=True)

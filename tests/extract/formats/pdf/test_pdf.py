@@ -199,7 +199,7 @@ def test_shared_pages_arrive_whole_and_in_order(monkeypatch, others_fail):
     monkeypatch.setattr(sharing, "read_page", lambda *given: read_here.append(1) or real(*given))
     monkeypatch.setattr(sharing, "PAGES_FOR_EACH_PROCESS", 50)
     if others_fail:
-        monkeypatch.setattr(sharing, "__name__", "no_such_module")
+        monkeypatch.setattr(sharing, "_BatchReader", lambda path: sys.exit)
     (found,) = extract(source("a.pdf", data, cores=2))
     assert flow(found) == " ".join(f"Clause {number}" for number in range(1, 131))
     assert len(read_here) == (130 if others_fail else 75)
