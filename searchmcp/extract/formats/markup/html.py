@@ -40,7 +40,8 @@ _MARKS_BY_TAG: dict[str | None, tuple[str, str]] = {
 _CELL_MARKS: dict[str | None, str] = {"td": html_flow.cell_mark(), "th": html_flow.cell_mark(is_name=True)}
 _UNSEEN = {"script", "style", "iframe", "noembed", "rp", "rt", "annotation-xml"}
 _PREFORMATTED = {"pre", "textarea", "xmp", "listing", "plaintext"}
-_OF_INTEREST = {*_MARKS_BY_TAG, *_CELL_MARKS, *_UNSEEN, *html_styles.BY_TAG}
+_ABOUT = {"title", "meta", "style"}
+_OF_INTEREST = {*_ABOUT, *_MARKS_BY_TAG, *_CELL_MARKS, *_UNSEEN, *html_styles.BY_TAG}
 _INPUTS_WITHOUT_TEXT = {"hidden", "password", "radio", "checkbox"}
 
 # An HTML parser takes XHTML's <script/> for a start tag and CDATA for a comment, and it discards
@@ -91,11 +92,16 @@ def inline_pictures(page: Page, pictures: Pictures, place: str = "") -> Iterator
 def html_page(markup: str, css: str = "") -> Page:
     """A heading is the place of the text under it. `css` has the style sheets that are kept outside the page."""
     tree = _parse(markup)
-    properties = list(_properties(tree))
+    # One walk from Python is quicker than asking the parser for this many tags.
+    head, elements = (
+        [(tag, node) for node in part.traverse() if (tag := node.tag) in _OF_INTEREST] if part else []
+        for part in (tree.head, tree.body)
+    )
+    about: _Elements = [(tag, node) for tag, node in head + elements if tag in _ABOUT]
+    properties = list(_properties(about))
     if (body := tree.body) is None:
         return Page(properties, [], [])
-    # One walk from Python is quicker than asking the parser for this many tags.
-    elements = [(tag, node) for node in body.traverse() if (tag := node.tag) in _OF_INTEREST]
+    css += "".join(node.text() for tag, node in about if tag == "style")
     asides = list(dict.fromkeys(_asides(elements)))
     pictures = [_address(node) for tag, node in elements if tag in ("img", "image")]
     for node, style in html_styles.styled_by_css(tree, markup, css):
@@ -115,13 +121,20 @@ def _parse(markup: str) -> LexborHTMLParser:
     return LexborHTMLParser(markup, options=LexborDocumentOptions.WO_EVENTS)
 
 
-def _properties(tree: LexborHTMLParser) -> Iterator[Property]:
-    if title := next((node for node in tree.tags("title") if node.css_matches(":not(svg *)")), None):
+def _properties(elements: _Elements) -> Iterator[Property]:
+    if title := next((node for tag, node in elements if tag == "title" and not _is_in_drawing(node)), None):
         yield from named_property("title", title.text())
-    for meta in tree.tags("meta"):
+    for meta in (node for tag, node in elements if tag == "meta"):
         attributes = meta.attributes
         name = attributes.get("name") or attributes.get("property") or ""
         yield from named_property(re.split("[.:]", name)[-1], attributes.get("content") or "")
+
+
+def _is_in_drawing(node: LexborNode) -> bool:
+    above = node.parent
+    while above is not None and above.tag != "svg":
+        above = above.parent
+    return above is not None
 
 
 def _address(picture: LexborNode) -> str:

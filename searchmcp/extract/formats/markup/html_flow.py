@@ -6,7 +6,7 @@ Every mark starts with NUL, the one character that an HTML parser never lets thr
 import re
 from dataclasses import dataclass, field
 
-from searchmcp.extract.formats.office import grid, runs
+from searchmcp.extract.formats.office import grid
 from searchmcp.extract.formats.office.outline import Paragraph
 
 PARAGRAPH, LINE, GAP = "\0p", "\0l", "\0g"
@@ -14,7 +14,8 @@ HEADING, HEADING_END, TABLE, TABLE_END, ROW = "\0H", "\0E", "\0T", "\0Z", "\0R"
 _MAX_TABLE_DEPTH = 50
 
 _BREAKS = re.compile(r"\0[plg](?: ?\0[plg])* ?")
-_STRUCTURE = re.compile(r"\0([HETZR]|[DN](?:\d+x\d+)?;)")
+# The first choice is a whole table that has no heading, table or merged cell in it.
+_STRUCTURE = re.compile(r"\0(T\s*+(?:\0(?:R\s*+(?=\0)|[DN];[^\0]*+))++\0Z|[HETZR]|[DN](?:\d+x\d+)?;)")
 
 
 def cell_mark(columns: int = 1, rows: int = 1, *, is_name: bool = False) -> str:
@@ -43,14 +44,28 @@ def paragraphs(marked: str) -> list[Paragraph]:
             in_heading = mark == "H"
         elif mark == "T":
             tables.append(_Table(content))
+        elif mark.startswith("T"):
+            content += _plain_table(mark)
         elif tables and mark == "Z":
             content = _closed(tables.pop())
         elif 0 < len(tables) <= _MAX_TABLE_DEPTH:
             content = _next_place(tables[-1], mark)
         if words := piece.strip():
-            parts = words.split("\n\n") if runs.END in words and not in_heading else (words,)
-            content += [Paragraph(part, in_heading) for part in parts]
+            content.append(Paragraph(words, in_heading))
     return flow
+
+
+def _plain_table(marked: str) -> list[Paragraph]:
+    rows = marked.removesuffix(TABLE_END).split(ROW)[1:]
+    cell, name = cell_mark(), cell_mark(is_name=True)
+    cells = [list(map(str.strip, row.replace(name, cell).split(cell)[1:])) for row in rows]
+    first = rows[0].split("\0")[1:] if rows else []
+    return grid.plain_table(cells, marked=_are_names([each[0] == "N" for each in first]))
+
+
+def _are_names(first_row: list[bool]) -> bool:
+    # The corner above the rows' own names is often an ordinary cell.
+    return len(first_row) > 1 and all(first_row[1:])
 
 
 def _next_place(table: _Table, mark: str) -> list[Paragraph]:
@@ -67,8 +82,7 @@ def _next_place(table: _Table, mark: str) -> list[Paragraph]:
 
 
 def _closed(table: _Table) -> list[Paragraph]:
-    # The corner above the rows' own names is often an ordinary cell.
-    table.outer += grid.table_content(table.rows, marked=len(table.names) > 1 and all(table.names[1:]))
+    table.outer += grid.table_content(table.rows, marked=_are_names(table.names))
     return table.outer
 
 

@@ -3,15 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
 from searchmcp.extract.formats.office import runs
 
 BY_TAG = {"sup": runs.RAISED, "sub": runs.LOWERED, "s": runs.STRUCK, "strike": runs.STRUCK, "del": runs.STRUCK}
-# A page that names none of these needs no look at its styles.
-_SIGNS = ("line-through", "vertical-align", "LINE-THROUGH", "VERTICAL-ALIGN", "relative", "notesym")
-_STYLED = '[style*="line-through" i], [style*="vertical-align" i], span[style*="relative"], font[style*="relative"]'
 # LibreOffice puts a note's number against the note's first word, with nothing but this class to part them.
 _KNOWN_RULES = "a.sdfootnotesym, a.sdendnotesym {vertical-align: super}"
 _DECLARATION = re.compile(
@@ -26,11 +24,11 @@ _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 _BLOCKS = frozenset(("p", "div", "td", "th", "tr", "li", "table"))
 
 
-def styled_by_css(tree: LexborHTMLParser, markup: str, outside_css: str) -> Iterator[tuple[LexborNode, str]]:
-    if not any(sign in markup or sign in outside_css for sign in _SIGNS):
-        return
-    found = [(node, _style(node.attrs.sget("style"))) for node in tree.css(_STYLED)]
-    for selector, style in _rules(_KNOWN_RULES + outside_css + "".join(sheet.text() for sheet in tree.tags("style"))):
+def styled_by_css(tree: LexborHTMLParser, markup: str, css: str) -> Iterator[tuple[LexborNode, str]]:
+    """`css` has the page's style sheets."""
+    inline = tree.css("[style]") if "style=" in markup or "STYLE=" in markup else []
+    found = [(node, _style(node.attrs.sget("style"))) for node in inline]
+    for selector, style in _rules(_KNOWN_RULES + css if "notesym" in markup else css):
         with suppress(SelectolaxError):
             found += ((node, style) for node in tree.css(selector))
     yield from ((node, style) for node, style in found if style == runs.STRUCK or (style and node.tag not in _BLOCKS))
@@ -45,15 +43,20 @@ def wrap(element: LexborNode, style: str) -> None:
             node.replace_with(runs.wrapped(text, style))
 
 
-def _rules(css: str) -> Iterator[tuple[str, str]]:
+@lru_cache(4)
+def _rules(css: str) -> list[tuple[str, str]]:
+    """Selectors and their styles. Each chapter of a book asks for the same ones."""
+    rules = []
     for rule in _COMMENT.sub("", css).split("}"):
         start, _, declarations = rule.rpartition("{")
         if style := _style(declarations):
             # One with a colon is for a state such as hovering, or for text that the sheet itself adds.
             selectors = re.split("[{;]", start)[-1].split(",")
-            yield from ((selector.strip(), style) for selector in selectors if selector.strip() and ":" not in selector)
+            rules += [(selector.strip(), style) for selector in selectors if selector.strip() and ":" not in selector]
+    return rules
 
 
+@lru_cache(1024)
 def _style(declarations: str) -> str:
     named = {found.lastgroup for found in _DECLARATION.finditer(declarations)}
     return runs.style_of(struck="struck" in named, raised=named & {"raised", "shifted"}, lowered="lowered" in named)

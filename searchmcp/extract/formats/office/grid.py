@@ -29,6 +29,13 @@ def table_content(rows: Sequence[Sequence[Cell]], *, marked: bool = False) -> li
     return [Paragraph("", table=Table(tuple(map(tuple, texts)), marked))]
 
 
+def plain_table(rows: Sequence[Sequence[str]], *, marked: bool = False) -> list[Paragraph]:
+    """The same, more quickly, for a table with only text in its cells and none of them merged."""
+    if tables.is_layout(rows):
+        return [Paragraph(text) for row in rows for text in row if text]
+    return [Paragraph("", table=Table(tuple(map(tuple, rows)), marked))]
+
+
 def span(written: str | None) -> int:
     """A count of columns or rows from an attribute, which may be missing or nonsense."""
     return max(1, int(written[:9])) if written and written.isdecimal() else 1
@@ -56,7 +63,7 @@ def _on_grid(rows: Sequence[Sequence[Cell]]) -> list[list[str]]:
             while covered and covered.get(len(texts), -1) >= number:
                 texts.append("")
             first = len(texts)
-            texts.append(" ".join([paragraph.shown for paragraph in content]).strip())
+            texts.append(content[0].shown if len(content) == 1 else " ".join([each.shown for each in content]).strip())
             if columns > 1:
                 texts += [""] * min(columns - 1, MAX_COLUMNS - len(texts))
                 joined.update(range(first, len(texts) - 1))

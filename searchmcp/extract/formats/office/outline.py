@@ -91,13 +91,17 @@ def struck_block(struck: list[str], place: str, page: int | None = None) -> Iter
 
 def _table_blocks(table: Table, place: str, page: int | None, aside: bool) -> Iterator[Block]:
     struck: list[str] = []
-    rows = ([_cleaned(cell, struck) for cell in row] for row in table.rows)
+    rows = (row if _is_clean("".join(row)) else [_cleaned(cell, struck) for cell in row] for row in table.rows)
     yield from tables.table_blocks(rows, place, page, aside=aside, marked=table.marked)
     yield from struck_block(struck, place, page)
 
 
 def _cleaned(text: str, struck: list[str]) -> str:
-    return (text if text.isascii() else _DINGBAT.sub(" ", runs.resolved(text, struck))).strip()
+    return (text if _is_clean(text) else _DINGBAT.sub(" ", runs.resolved(text, struck))).strip()
+
+
+def _is_clean(text: str) -> bool:
+    return text.isascii() or not (runs.END in text or _DINGBAT.search(text))
 
 
 def _places(paragraphs: Sequence[Paragraph]) -> Iterator[str]:

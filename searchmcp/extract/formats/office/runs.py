@@ -21,7 +21,7 @@ _LETTERS = re.compile(r"[^\W\d_\u0e00-\U0010ffff]+")
 
 def wrapped(text: str, style: str) -> str:
     """`style` is RAISED, LOWERED, STRUCK, or "" for ordinary text."""
-    return style + text + END if style and text else text
+    return style + text.replace("\n\n", f"{END}\n\n{style}") + END if style and text else text
 
 
 def style_of(*, struck: object = False, raised: object = False, lowered: object = False) -> str:
@@ -33,9 +33,13 @@ def style_of(*, struck: object = False, raised: object = False, lowered: object 
 
 
 def resolved(text: str, struck: list[str]) -> str:
-    """A paragraph or cell as a person reads it. What is struck out is moved to `struck`."""
+    """The text as a person reads it. What is struck out is moved to `struck`."""
     if END not in text:
         return text
+    return "\n\n".join([_resolved(each, struck) if END in each else each for each in text.split("\n\n")])
+
+
+def _resolved(text: str, struck: list[str]) -> str:
     pieces = _pieces(text)
     kept: list[str] = []
     before = ""

@@ -73,8 +73,11 @@ class XlsxCells:
         self._without_result += not value and kind != "str"
 
     def _number(self, style: str, value: str) -> Texts:
+        write = self._formats.get(style or "0", plain)
+        if write is plain and value.isdecimal() and value[0] != "0":
+            return value, ""
         try:
-            texts = self._formats.get(style or "0", plain)(float(value))
+            texts = write(float(value))
         except ValueError:
             texts = value, ""
         if len(self._numbers) > _REMEMBERED_NUMBERS:

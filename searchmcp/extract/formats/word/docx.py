@@ -11,11 +11,12 @@ from searchmcp.extract.formats.office import drawingml, embedded
 from searchmcp.extract.formats.office.encryption import unlocking
 from searchmcp.extract.formats.office.office_properties import ooxml_properties
 from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks, paragraph_blocks
-from searchmcp.extract.formats.office.package import MEGABYTE, Element, Package, guarded, open_package
+from searchmcp.extract.formats.office.package import MEGABYTE, Element, Package, guarded, open_package, parse_xml
 from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.formats.word import markup
 from searchmcp.extract.formats.word.numbering import ParagraphStyles, styles_by_id
 from searchmcp.extract.formats.word.run_styles import RunStyles
+from searchmcp.extract.formats.word.slimming import slimmed
 from searchmcp.extract.formats.word.story import Story
 from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.source import Source
@@ -113,7 +114,7 @@ class _Document:
 
     def _story(self, part: str) -> tuple[list[Paragraph], list[Paragraph]]:
         """A part's paragraphs, and the text that floats beside them."""
-        root = self._package.xml(part)
+        root = self._tree(part)
         drawingml.keep_one_alternative(root)
         markup.accept_changes(root)
         markup.join_drop_capitals(root)
@@ -150,5 +151,8 @@ class _Document:
             else:
                 yield paragraph, "".join([run.text or "" for run in paragraph.iter("{*}t")])
 
+    def _tree(self, part: str) -> Element:
+        return parse_xml(slimmed(self._package.read(part)))
+
     def _optional_part(self, kind: str) -> Element | None:
-        return next(map(self._package.xml, self._package.linked(self._main, kind)), None)
+        return next(map(self._tree, self._package.linked(self._main, kind)), None)
