@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING
 __version__ = "0.2.0"
 __all__ = [
     "AddRequest",
+    "CountRequest",
     "CreateRequest",
     "DeleteRequest",
+    "ExportRequest",
     "FragmentsRequest",
     "InfoRequest",
     "ListRequest",
+    "PassagesRequest",
+    "QuotesRequest",
     "ReadRequest",
     "RemoveRequest",
     "SearchMcpError",
@@ -25,11 +29,15 @@ if TYPE_CHECKING:
     from searchmcp.errors import SearchMcpError
     from searchmcp.requests import (
         AddRequest,
+        CountRequest,
         CreateRequest,
         DeleteRequest,
+        ExportRequest,
         FragmentsRequest,
         InfoRequest,
         ListRequest,
+        PassagesRequest,
+        QuotesRequest,
         ReadRequest,
         RemoveRequest,
         SearchRequest,

@@ -11,17 +11,6 @@ Coverage = dict[str, int]
 _NO_COVERAGE: Mapping[str, int] = MappingProxyType({})
 
 
-class Freshness(NamedTuple):
-    """How far an index may be behind the disk."""
-
-    # Seconds since the folders were last compared with it. None if that was for this very reply.
-    age: float | None = None
-    # Differences that were seen and that the index itself does not count yet.
-    pending: int = 0
-    offline: int = 0
-    problem: str = ""
-
-
 class Fragment(NamedTuple):
     field: str
     location: str
@@ -31,6 +20,16 @@ class Fragment(NamedTuple):
     # Where the matches are in `text`, if they were asked for.
     marks: tuple[tuple[int, int], ...] = ()
     matches: int = 1
+    page: int | None = None
+
+
+class Mail(NamedTuple):
+    """The mail that a document is, or is attached to."""
+
+    sender: str
+    subject: str
+    # When it was sent, in seconds since the epoch.
+    date: float | None
 
 
 class FieldMatches(NamedTuple):
@@ -48,6 +47,9 @@ class FoundDocument(NamedTuple):
     fragments: list[Fragment]
     status: str
     modified: float | None
+    mail: Mail | None = None
+    # The file path and inner path of an earlier result with the same text.
+    same_as: tuple[str, str] | None = None
 
 
 class SearchResult(NamedTuple):
@@ -64,6 +66,103 @@ class SearchResult(NamedTuple):
     checked_seconds_ago: float | None = None
 
 
+class FoundPassage(NamedTuple):
+    file_path: str
+    inner_path: str
+    # As a share of the best passage's.
+    score: float
+    quote: Fragment
+    mail: Mail | None
+
+
+class PassagesResult(NamedTuple):
+    index_name: str
+    passages: list[FoundPassage]
+    words_not_found: list[str]
+    offset: int
+    has_more: bool
+    hint: str
+    coverage: Coverage
+    checked_seconds_ago: float | None = None
+
+
+class QueryCount(NamedTuple):
+    query: str
+    # None where the query failed, and `error` says why.
+    documents_found: int | None = None
+    total_occurrences: int | None = None
+    # The file paths and inner paths of the documents with the most occurrences.
+    examples: tuple[tuple[str, str], ...] = ()
+    groups: dict[str, int] | None = None
+    hint: str = ""
+    error: str = ""
+
+
+class CountResult(NamedTuple):
+    index_name: str
+    counts: list[QueryCount]
+    documents_with_any: int
+    offset: int
+    hint: str
+    coverage: Coverage
+    checked_seconds_ago: float | None = None
+
+
+class Difference(NamedTuple):
+    """Words of a quotation, and the document's in their place. Either may be empty."""
+
+    quote: str
+    document: str
+
+
+class CheckedQuote(NamedTuple):
+    quote: str
+    # "exact", "close" or "notFound". The last has none of what follows.
+    verdict: str
+    file_path: str = ""
+    inner_path: str = ""
+    passage: Fragment | None = None
+    differences: tuple[Difference, ...] = ()
+    # What its ellipses and brackets stand for.
+    edits: tuple[Difference, ...] = ()
+    # How many other documents it is exact in.
+    also_in: int = 0
+    mail: Mail | None = None
+
+
+class QuotesResult(NamedTuple):
+    index_name: str
+    quotes: list[CheckedQuote]
+    offset: int
+    # Time ran out before the last quotation.
+    has_more: bool
+    hint: str
+    coverage: Coverage
+    checked_seconds_ago: float | None = None
+
+
+# The results that end alike: with a hint, coverage, and how fresh they are.
+Answered = SearchResult | PassagesResult | CountResult | QuotesResult
+
+
+class ExportedQuery(NamedTuple):
+    label: str
+    query: str
+    documents_found: int
+    total_occurrences: int
+    hint: str = ""
+
+
+class ExportResult(NamedTuple):
+    index_name: str
+    file: str
+    rows: int
+    queries: list[ExportedQuery]
+    quotes_left_out: int
+    hint: str
+    coverage: Coverage
+
+
 class ListedDocument(NamedTuple):
     file_path: str
     inner_path: str
@@ -72,6 +171,7 @@ class ListedDocument(NamedTuple):
     type: str | None
     size: int | None
     modified: float | None
+    mail: Mail | None = None
 
 
 class Listing(NamedTuple):
@@ -157,6 +257,19 @@ class Piece(NamedTuple):
     location: str
     offset: int
     text: str
+    # For rows of a table: cells are parted by tabs, as the names in `header` are. `column` is the first cell's.
+    is_rows: bool = False
+    header: str = ""
+    column: int = 0
+
+
+class Envelope(NamedTuple):
+    """What a mail has beside its text, its sender, its subject and its date."""
+
+    to: str
+    cc: str
+    # Their inner paths.
+    attachments: list[str]
 
 
 class DocumentText(NamedTuple):
@@ -168,6 +281,8 @@ class DocumentText(NamedTuple):
     page: int | None
     last_page: int | None
     coverage: Mapping[str, int] = _NO_COVERAGE
+    # Only for a mail that is read from its start.
+    envelope: Envelope | None = None
 
 
 class PageImage(NamedTuple):

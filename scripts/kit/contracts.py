@@ -1,5 +1,6 @@
 """Five small contracts, and the story of asking which of them have a termination penalty."""
 
+import os
 import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -9,6 +10,7 @@ ACME_CLAUSE = (
     "payable within 30 days."
 )
 GLOBEX_CLAUSE = "A Tenant who leaves before the end of the term owes a termination penalty of 5,000 euros."
+_SAVED = 1_772_614_800
 _OFFICE = "http://schemas.openxmlformats.org"
 
 
@@ -72,6 +74,9 @@ def write_contracts(documents):
         "EMPLOYMENT AGREEMENT\n\n7.1 Either party may terminate the employment with one month's notice.\n\n"
         "7.2 The employer shall indemnify the employee. Renewal is automatic.\n"
     )
+    # A fixed time, so that the manual can show a real reply.
+    for file in folder.iterdir():
+        os.utime(file, (_SAVED, _SAVED))
     return folder
 
 

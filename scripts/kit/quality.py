@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -42,6 +43,7 @@ HELD_OUT_KEYWORDS = {
 }
 
 
+@cache
 def clauses():
     return [json.loads(line) for line in (DATA / "contracts" / "clauses.jsonl").read_text("utf-8").splitlines()]
 
@@ -71,16 +73,16 @@ def clauses_quoted(service, keywords):
     labelled = defaultdict(set)
     for clause in clauses():
         if clause["category"] in keywords:
-            labelled[clause["category"], clause["pdf"]] |= _runs_of_six(clause["text"])
+            labelled[clause["category"], clause["pdf"]] |= runs_of_six(clause["text"])
     outcomes = defaultdict(Counter)
     for (kind, pdf), runs in labelled.items():
         result = service.get_text_fragments(requests.FragmentsRequest(keywords[kind], word_forms=True, path=pdf))
         quotes = [fragment.text for document in result.documents for fragment in document.fragments]
-        outcomes[kind][any(runs & _runs_of_six(quote) for quote in quotes)] += 1
+        outcomes[kind][any(runs & runs_of_six(quote) for quote in quotes)] += 1
     return outcomes
 
 
-def _runs_of_six(text):
+def runs_of_six(text):
     words = re.findall(r"\w+", text.lower())
     return {tuple(words[at : at + 6]) for at in range(len(words) - 5)}
 

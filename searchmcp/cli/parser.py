@@ -9,7 +9,9 @@ from searchmcp.tools.arguments import Argument, arguments_of
 from searchmcp.tools.definitions import TOOLS, Tool
 
 CLIENTS = ("claude-desktop", "claude-code", "cursor", "vscode", "codex")
-_POSITIONALS = {"query": "QUERY", "documentPath": "PATH", "documentsPath": "PATH"}
+# Required arguments whose words may be given without quotes, and those that are a list.
+_WORDS, _LISTS = {"query": "QUERY", "text": "TEXT"}, {"queries": "QUERY", "quotes": "QUOTE"}
+_ITEM_NAMES = {"exclude": "PATTERN", "paths": "PATH", "labels": "LABEL"}
 _TYPES = {"string": str, "integer": int, "number": float}
 
 # What each command does, and examples of it.
@@ -29,6 +31,26 @@ _COMMANDS = {
         "search 'renew NEAR/10 notice' --word-forms",
     ),
     "fragments": ("Quote the matching sentences", "fragments 'audit OR inspect' --path contracts/acme.pdf"),
+    "passages": (
+        "Rank passages for a question, keywords or a pasted clause",
+        "passages 'Can the client end the agreement early? terminate notice'",
+        "passages audit books records --per-document 1 --within 'filename: supply'",
+    ),
+    "count": (
+        "Count many queries at once",
+        """count '"Acme Corp"' Globex --group-by folder""",
+        "count --from-file names.txt",
+    ),
+    "check-quotes": (
+        "Check quotations against the documents",
+        "check-quotes 'a termination penalty of three monthly fees'",
+        "check-quotes --from-file quotations.txt --path contracts",
+    ),
+    "export": (
+        "Write a table with a row for every document",
+        "export 'governed NEAR/10 laws' --labels 'Governing law'",
+        "export 'renews automatically each year' --ranked --format html --file-name renewals",
+    ),
     "read": (
         "Print a document's stored text",
         "read acme.pdf --page 4",
@@ -121,13 +143,16 @@ def _add_settings(parser: argparse.ArgumentParser, default: str | None, folders_
 
 def _add_tool(command: argparse.ArgumentParser, tool: Tool) -> None:
     for argument in arguments_of(tool.request):
-        if argument.name == "query" and argument.required:
-            command.add_argument("query", metavar="QUERY", nargs="+", help=argument.description)
+        if argument.name in _WORDS and argument.required:
+            command.add_argument(argument.field, metavar=_WORDS[argument.name], nargs="+", help=argument.description)
+        elif argument.name in _LISTS:
+            command.add_argument(argument.field, metavar=_LISTS[argument.name], nargs="*", help=argument.description)
+            command.add_argument("--from-file", metavar="FILE", help="Read more of them, one a line. - is stdin.")
         elif argument.name == "documentPaths":
             command.add_argument(argument.field, metavar="PATH", nargs="+", help="An indexed file or folder.")
         elif argument.name == "documentPath" and not argument.required:
             continue
-        elif argument.name in _POSITIONALS and argument.name != "query":
+        elif argument.name in ("documentPath", "documentsPath"):
             count = None if argument.required else "?"
             command.add_argument(argument.field, metavar="PATH", nargs=count, help=argument.description)
         elif argument.name != "waitSeconds":
@@ -143,7 +168,7 @@ def _add_flag(command: argparse.ArgumentParser, argument: Argument) -> None:
     elif argument.kind == "boolean":
         options["action"] = argparse.BooleanOptionalAction if argument.default else "store_true"
     elif argument.kind == "array":
-        options |= {"action": "append", "metavar": "PATTERN"}
+        options |= {"action": "append", "metavar": _ITEM_NAMES[argument.name]}
     elif argument.choices:
         options["choices"] = argument.choices
     else:

@@ -19,6 +19,7 @@ _COMMAND_WORDS = {
     "remove_from_index": "`searchmcp remove`",
     "list_documents with that status": "`searchmcp list --status STATUS`",
     "list_documents": "`searchmcp list`",
+    "find_passages": "`searchmcp passages`",
     "set wordForms": "add --word-forms",
     "Set recreate": "Add --recreate",
     "maxFragmentsPerDocument": "--max-fragments-per-document",
@@ -27,6 +28,9 @@ _COMMAND_WORDS = {
     "innerPath": "--inner-path",
     "offset=": "--offset ",
 }
+# Names and text of the user's: a listed file, what lies between a line's single quotes, and other quoted text.
+_USERS_TEXT = r"""^- .*|'.*'|"[^"\n]*"|‘.*’|“.*”"""
+_ADVICE_WORDS = re.compile(rf"{_USERS_TEXT}|(?<![\w/.-])(?:{'|'.join(_COMMAND_WORDS)})(?![\w/-]*[./]\w)", re.MULTILINE)
 
 
 def prepare() -> None:
@@ -54,8 +58,8 @@ def styled(text: str, style: str) -> str:
 
 
 def as_commands(advice: str) -> str:
-    """Advice names tools and arguments; here it should name commands and flags."""
-    return re.sub("|".join(_COMMAND_WORDS), lambda found: _COMMAND_WORDS[found[0]], advice)
+    """Advice names tools and arguments; here it should name commands and flags. The user's own words stay."""
+    return _ADVICE_WORDS.sub(lambda found: _COMMAND_WORDS.get(found[0], found[0]), advice)
 
 
 def warn(message: str) -> None:

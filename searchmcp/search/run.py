@@ -1,29 +1,28 @@
-"""One query from typed text to a page of documents. `search`, fragments and the commands all come here."""
+"""One query from typed text to a page of documents, for `search` and `get_text_fragments`."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from operator import itemgetter
 from typing import NamedTuple
 
-from searchmcp.model import FIELDS, Filter
-from searchmcp.query.binder import Binder
-from searchmcp.query.plan import Leaf, Options
-from searchmcp.query.tree import Node, as_phrase, show
+from searchmcp.model import CONTENT, FIELDS
+from searchmcp.query.tree import Node, show
 from searchmcp.requests import QueryRequest
 from searchmcp.results import FieldMatches, FoundDocument, SearchResult
-from searchmcp.search.collectors import rank
-from searchmcp.search.hints import Hints, about_phrase
-from searchmcp.search.matching.evaluate import Evaluation
-from searchmcp.search.matching.hits import FIELD_BITS
-from searchmcp.search.snippets.fragments import Quoter
-from searchmcp.search.snippets.quotes import Style
+from searchmcp.search import copies
+from searchmcp.search.collectors.count import Count
+from searchmcp.search.collectors.top import TopDocuments
+from searchmcp.search.matcher import Matcher, Matches
+from searchmcp.search.snippets.fragments import Quoter, leaves_of
 from searchmcp.search.snippets.scorer import Weighted
-from searchmcp.store import inventory
-from searchmcp.store.postings import IndexVocabulary
-from searchmcp.store.snapshot import Snapshot
+from searchmcp.search.snippets.stretches import Style
+from searchmcp.store import inventory, mails
+from searchmcp.text.tokens import FIELD_BITS
 
 _MAX_TERMS = 12
+# How many results of earlier pages a document is compared with, for `sameAs`.
+_EARLIER_RESULTS = 1000
 
 
 class Presentation(NamedTuple):
@@ -35,78 +34,58 @@ class Presentation(NamedTuple):
     style: Style
 
 
-def run(snapshot: Snapshot, request: QueryRequest, node: Node, wanted: Filter, shown: Presentation) -> SearchResult:
-    options = Options(request.fuzzy, request.case_sensitive, request.word_forms)
-    within, coverage = inventory.select(snapshot, wanted)
-    binder, evaluation = Binder(IndexVocabulary(snapshot), options), Evaluation(snapshot)
-    documents = evaluation.tally(binder.bind(node), within)
-    weights = rank.leaf_weights(evaluation)
-    scores = rank.scores(evaluation, documents, weights) if shown.documents else {}
-    hints = Hints(evaluation, node, options, within)
-    advice = [hints.other_forms(len(documents)) if documents else hints.after_no_match()]
-    if documents and (phrase := as_phrase(node)):
-        with_phrase = evaluation.select(binder.bind(phrase), documents)
-        rank.put_first(scores, with_phrase)
-        advice.insert(0, about_phrase(phrase, len(with_phrase)))
-    if within is not None and not within:
-        advice.insert(0, "No indexed document fits that path and fileType: see list_documents.")
-    page = _page(snapshot, scores, shown, request.offset)
+def run(matcher: Matcher, request: QueryRequest, node: Node, shown: Presentation) -> SearchResult:
+    matches = matcher.match(node)
+    totals = matches.collect(Count())
+    ranked = matches.collect(TopDocuments(request.offset + shown.documents if shown.documents else 0, shown.sort))
     return SearchResult(
         query=request.query,
         index_name=request.index_name,
         interpreted_as=show(node),
-        documents_found=len(documents),
-        total_occurrences=sum(sum(counts.values()) for counts in evaluation.counts.values()),
+        documents_found=totals.documents,
+        total_occurrences=totals.occurrences,
         offset=request.offset,
-        documents=list(_describe(evaluation, page, scores, weights, shown)),
-        hint=" ".join(filter(None, advice)),
-        coverage=dict(coverage),
+        documents=list(_describe(matches, ranked, request.offset, shown)),
+        hint=" ".join(filter(None, (matcher.advice(), matches.hint()))),
+        coverage=matcher.coverage,
     )
 
 
-def _page(snapshot: Snapshot, scores: Mapping[int, float], shown: Presentation, offset: int) -> list[int]:
-    if shown.sort == "relevance":
-        return rank.best(snapshot, scores, offset + shown.documents)[offset:]
-    return inventory.first_in_order(snapshot, scores.keys(), shown.sort, offset + shown.documents)[offset:]
-
-
 def _describe(
-    evaluation: Evaluation,
-    page: list[int],
-    scores: Mapping[int, float],
-    weights: Mapping[Leaf, float],
-    shown: Presentation,
+    matches: Matches, ranked: Mapping[int, float], offset: int, shown: Presentation
 ) -> Iterator[FoundDocument]:
+    snapshot, order = matches.snapshot, list(ranked)
+    page = order[offset:]
     if not page:
         return
-    snapshot, top = evaluation.snapshot, max(scores.values())
-    listed = inventory.describe(snapshot, page)
-    hits = {leaf: evaluation.finder.hits(leaf, _credited(evaluation, leaf, page)) for leaf in weights}
-    for document in page:
-        leaves = [Weighted(leaf, weights[leaf], found[document]) for leaf, found in hits.items() if document in found]
+    originals = copies.originals(snapshot, order[max(0, offset - _EARLIER_RESULTS) :])
+    listed = inventory.describe(snapshot, {*page, *(originals.get(document, document) for document in page)})
+    mail = mails.describe(snapshot, page)
+    for document, leaves in leaves_of(matches, page).items():
+        row, original = listed[document], listed[originals[document]] if document in originals else None
         fields = _by_field(leaves)
         quotes = Quoter(snapshot, document, leaves, shown.style).fragments() if shown.fragments else ()
         yield FoundDocument(
-            file_path=listed[document].path,
-            inner_path=listed[document].inner_path,
-            relevance=max(0.001, round(scores[document] / top, 3)) if top else 1.0,
+            file_path=row.path,
+            inner_path=row.inner_path,
+            relevance=ranked[document],
             occurrences=sum(field.occurrences for field in fields),
             fields=fields,
             fragments=list(islice(quotes, shown.fragments)),
-            status=listed[document].status,
-            modified=listed[document].modified,
+            status=row.status,
+            modified=row.modified,
+            mail=mail.get(document),
+            same_as=(original.path, original.inner_path) if original else None,
         )
-
-
-def _credited(evaluation: Evaluation, leaf: Leaf, page: list[int]) -> Set[int]:
-    return {document for document in page if document in evaluation.counts[leaf]}
 
 
 def _by_field(leaves: Sequence[Weighted]) -> list[FieldMatches]:
     counts: dict[int, int] = {}
     terms: dict[int, dict[str, None]] = {}
-    for _, _, hits in leaves:
-        start = 0
+    for leaf in leaves:
+        hits, start = leaf.hits, 0
+        if leaf.occurrences > len(hits):
+            counts[CONTENT] = counts.get(CONTENT, 0) + leaf.occurrences - len(hits)
         while start < len(hits):
             field = hits[start][0] >> FIELD_BITS
             end = bisect_left(hits, ((field + 1) << FIELD_BITS,), start)
@@ -114,4 +93,6 @@ def _by_field(leaves: Sequence[Weighted]) -> list[FieldMatches]:
             matched = dict.fromkeys(map(itemgetter(2), hits[start:end]))
             terms.setdefault(field, {}).update(dict.fromkeys(chain.from_iterable(matched)))
             start = end
-    return [FieldMatches(FIELDS[field], counts[field], list(terms[field])[:_MAX_TERMS]) for field in sorted(counts)]
+    return [
+        FieldMatches(FIELDS[field], counts[field], list(terms.get(field, ()))[:_MAX_TERMS]) for field in sorted(counts)
+    ]

@@ -5,6 +5,7 @@ import base64
 import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 import mcp_types as types
@@ -16,16 +17,26 @@ from searchmcp import __version__
 from searchmcp.errors import SearchMcpError
 from searchmcp.index.handle import Watcher
 from searchmcp.model import Progress
-from searchmcp.server.replies import MAX_BYTES, cut, reply_to
+from searchmcp.server.fitting import MAX_BYTES, budget_for, cut
+from searchmcp.server.replies import reply_to
 from searchmcp.service import Service
 from searchmcp.tools import wording
 from searchmcp.tools.arguments import input_schema, read_arguments
 from searchmcp.tools.definitions import INSTRUCTIONS, TOOLS, Tool
+from searchmcp.tools.prompts import FOLDER, PROMPTS, Prompt
 
 # Calls that wait for a job hold a thread each, and must leave some for searches.
 _THREADS = 64
 _ERROR_BYTES = 7_000
 _TOOLS = {tool.name: tool for tool in TOOLS}
+_PROMPTS = {prompt.name: prompt for prompt in PROMPTS}
+# Earlier versions of the protocol have no links, and their clients would refuse the whole reply.
+_FIRST_VERSION_WITH_LINKS = "2025-06-18"
+_MIME_TYPES = {
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".csv": "text/csv",
+    ".html": "text/html",
+}
 _log = logging.getLogger(__name__)
 
 Context = ServerRequestContext[Any]
@@ -45,7 +56,10 @@ def build_server(service: Service) -> Server[Any]:
         loop, cancelled = asyncio.get_running_loop(), threading.Event()
         watcher = Watcher(_ProgressSender(context, loop).send, cancelled)
         try:
-            return await loop.run_in_executor(threads, _call, service, tool, params.arguments or {}, watcher)
+            takes_links = context.protocol_version >= _FIRST_VERSION_WITH_LINKS
+            return await loop.run_in_executor(
+                threads, _call, service, tool, params.arguments or {}, watcher, takes_links
+            )
         except asyncio.CancelledError:
             cancelled.set()
             raise
@@ -56,7 +70,33 @@ def build_server(service: Service) -> Server[Any]:
         instructions=INSTRUCTIONS,
         on_list_tools=list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=_list_prompts,
+        on_get_prompt=_get_prompt,
     )
+
+
+async def _list_prompts(context: Context, params: types.PaginatedRequestParams | None) -> types.ListPromptsResult:
+    return types.ListPromptsResult(prompts=list(map(_listed_prompt, PROMPTS)))
+
+
+def _listed_prompt(prompt: Prompt) -> types.Prompt:
+    arguments = [
+        types.PromptArgument(name=name, description=description, required=required)
+        for (name, description), required in ((prompt.argument, True), (FOLDER, False))
+    ]
+    return types.Prompt(name=prompt.name, title=prompt.title, description=prompt.description, arguments=arguments)
+
+
+async def _get_prompt(context: Context, params: types.GetPromptRequestParams) -> types.GetPromptResult:
+    prompt = _PROMPTS.get(params.name)
+    if prompt is None:
+        raise MCPError(types.INVALID_PARAMS, f"There is no such prompt. The prompts are: {', '.join(_PROMPTS)}.")
+    try:
+        content = types.TextContent(text=prompt.text(params.arguments or {}).encode(errors="replace").decode())
+    except SearchMcpError as error:
+        raise MCPError(types.INVALID_PARAMS, str(error)) from None
+    message = types.PromptMessage(role="user", content=content)
+    return types.GetPromptResult(description=prompt.description, messages=[message])
 
 
 def _listed(tool: Tool) -> types.Tool:
@@ -72,11 +112,13 @@ def _listed(tool: Tool) -> types.Tool:
     )
 
 
-def _call(service: Service, tool: Tool, arguments: dict[str, Any], watcher: Watcher) -> types.CallToolResult:
+def _call(
+    service: Service, tool: Tool, arguments: dict[str, Any], watcher: Watcher, takes_links: bool
+) -> types.CallToolResult:
     subject = str(arguments.get(tool.subject) or ("default" if tool.subject == "indexName" else "."))
     try:
         values = read_arguments(tool.request, arguments)
-        reply = reply_to(service, tool.request(**values) if tool.request else None, watcher)
+        reply = reply_to(service, tool.request(**values) if tool.request else None, watcher, budget_for(values))
     except SearchMcpError as error:
         return _error(wording.failure(tool.action, subject, error))
     except OSError as error:
@@ -89,6 +131,9 @@ def _call(service: Service, tool: Tool, arguments: dict[str, Any], watcher: Watc
     if reply.image:
         data = base64.b64encode(reply.image.data).decode()
         content.append(types.ImageContent(data=data, mime_type=reply.image.mime_type))
+    if reply.file and takes_links:
+        file = Path(reply.file)
+        content.append(types.ResourceLink(uri=file.as_uri(), name=file.name, mime_type=_MIME_TYPES[file.suffix]))
     return types.CallToolResult(content=content, is_error=False)
 
 

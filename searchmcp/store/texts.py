@@ -1,9 +1,12 @@
 """Reading stored text, a segment at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+
+import xxhash
 
 from searchmcp.model import Segment
-from searchmcp.store.snapshot import Snapshot
+from searchmcp.store.cache import fact
+from searchmcp.store.snapshot import Snapshot, id_list
 
 _SELECT = f"SELECT {', '.join(Segment._fields)} FROM segments"
 _HOLDING = f"""{_SELECT} WHERE part_id = (SELECT part_id FROM documents WHERE id = ?)
@@ -29,12 +32,33 @@ def content_from(snapshot: Snapshot, part: int, offset: int, page: int | None = 
     where = f"{_CONTENT} AND (? IS NULL OR page = ?)"
     start = snapshot.database.value(
         f"SELECT first_token FROM segments WHERE {where} AND offset <= ? ORDER BY first_token DESC LIMIT 1",
-        *(part, page, page, offset),
+        part,
+        page,
+        page,
+        offset,
     )
     sql = f"{_SELECT} WHERE {where} AND first_token >= ? ORDER BY first_token, id"
     for segment in map(Segment._make, snapshot.database.rows(sql, part, page, page, start or 0)):
         if segment.offset + len(segment.text) > offset:
             yield segment
+
+
+def parts_and_lengths(snapshot: Snapshot, documents: Collection[int]) -> dict[int, tuple[int, int | None]]:
+    """Each document's part, and the number of tokens in its content."""
+    sql = """SELECT id, part_id, (SELECT first_token + tokens FROM segments s
+        WHERE s.part_id = d.part_id AND field = 0 ORDER BY first_token DESC, id DESC LIMIT 1)
+        FROM documents d WHERE id IN carray(?)"""
+    return {document: (part, length) for document, part, length in snapshot.database.rows(sql, id_list(documents))}
+
+
+@fact
+def digest(snapshot: Snapshot, part: int) -> int:
+    """A hash of the content's text, without the white space that differs from one format to another."""
+    hashed = xxhash.xxh3_128()
+    for (text,) in snapshot.database.rows(f"SELECT text FROM segments WHERE {_CONTENT} ORDER BY first_token, id", part):
+        # Tabs stay, since they say which column a cell is in.
+        hashed.update(b" ".join(text.encode().replace(b"\t", b"\0").split()) + b" ")
+    return hashed.intdigest()
 
 
 def extent(snapshot: Snapshot, part: int) -> tuple[int, int | None]:

@@ -6,7 +6,11 @@ decides, and it gives a number only if it plainly is one.
 
 import re
 
+from searchmcp.text.sections import is_within
+
 REACH = 2500
+# A number's title may lie just past the end of what is cited.
+_TITLE_REACH = 24
 
 _LINE_OPENING = re.compile(
     r"""\n[^\S\n]*(?:
@@ -24,30 +28,42 @@ _REFERENCE_BEFORE = re.compile(r"(?:\b(?:[a-z]+|Sections?|Articles?|Clauses?|Par
 
 def clause_at(text: str, start: int, end: int) -> str:
     """The number, such as "12.3", of the clause that holds all of `text[start:end]`, or ""."""
-    before = "\n" + text[: end + 1] if start <= REACH else text[start - REACH : end + 1]
-    for found in reversed(list(_LINE_OPENING.finditer(before))):
-        if _INLINE_OPENING.search(before, found.end()):
-            return ""
-        if found["number"] is None:
-            return ""
-        if not (found["word"] or found["dot"] or "." in found["number"]):
-            # A page number or a wrapped amount, unless a title follows it.
-            if found["title"]:
-                return ""
+    low = max(0, start - REACH)
+    # The first line of a text opens a clause as any other may.
+    window = (" " if low else "\n") + text[low : end + _TITLE_REACH]
+    start, end = start - low + 1, end - low + 1
+    inner: list[str] = []
+    for found in reversed(list(_LINE_OPENING.finditer(window))):
+        if found.start() + 1 >= end or _is_stray_number(found):
             continue
-        return found["number"] if _opens_clause(before, found) else ""
+        if found.start() >= start:
+            # Inside what is cited, a line of capitals or a wrapped reference opens no clause.
+            if found["title"]:
+                inner.append(found["number"])
+            continue
+        number: str = found["number"] or ""
+        is_plain = number and _opens_clause(window, found) and not _INLINE_OPENING.search(window, found.end(), end)
+        return number if is_plain and all(is_within(other, number) for other in inner) else ""
     return ""
 
 
+def _is_stray_number(found: re.Match[str]) -> bool:
+    """A page number or a wrapped amount: a whole number with no word before it, and no dot or title after."""
+    number = found["number"]
+    return bool(number) and not (found["word"] or found["dot"] or found["title"] or "." in number)
+
+
 def _opens_clause(text: str, found: re.Match[str]) -> bool:
-    if not found["title"]:
+    if not found["title"] or not (found["word"] or found["dot"] or "." in found["number"]):
         return False
     lead = text[max(0, found.start() - 40) : found.start()]
     if not lead.endswith("\n") and _REFERENCE_BEFORE.search(lead.rstrip()):
         return False
     if "." in found["number"] or found["word"]:
         return True
-    # "3." under clause 12.4 is an item of a list, not clause 3.
-    earlier = [other["number"] for other in _LINE_OPENING.finditer(text, 0, found.start()) if other["title"]]
-    previous = next((number for number in reversed(earlier) if "." in number), None)
-    return previous is None or int(previous.split(".")[0]) + 1 == int(found["number"])
+    # "3." under clause 12.4 is an item of a list, not clause 3. "13." and then "14." are clauses.
+    expected = None
+    for other in _LINE_OPENING.finditer(text, 0, found.start()):
+        if other["title"] and ("." in other["number"] or int(other["number"]) == expected):
+            expected = int(other["number"].partition(".")[0]) + 1
+    return expected in (None, int(found["number"]))

@@ -1,4 +1,4 @@
-"""Where the sentence around a match starts and ends.
+"""Where sentences start and end.
 
 Lines are no guide, since PDFs and plain text wrap them. A sentence ends at its stop, at a blank
 line that no lower-case word follows, or before a line that opens a numbered clause or a list item.
@@ -10,12 +10,21 @@ from searchmcp.text.tokens import Span
 
 # Further than any fragment reaches.
 REACH = 900
+# Most sentences start this close before a match, so a first look goes no further back.
+_NEAR = 250
+
+# A line such as "ข้อ ๕ …", "ماده ۵: …" or "第五条", in a script that has no capitals to show where a sentence starts.
+CASELESS_NUMBERING = r"""(?:
+    (?:[^\s\x00-\u058f]{1,7}[ \t]+)? \d{1,3} (?:[.\-/]\d{1,2})* [ \t]* [.):–-] \s* [^\s\d\x00-\u058f]
+  | [^\s\x00-\u058f]{1,7} [ \t]+ \d{1,3} (?:\.\d{1,2})* \s+ [^\s\d\x00-\u058f]
+  | 第 \w{1,5}? [条條章节節] )"""
 
 _END = re.compile(
-    r"""[.!?。！？।॥؟۔။។\n](?:
-        (?<=[.!?]) ["'”’)\]]* (?P<stop>\s+) (?=[^\sa-z,;:])
+    rf"""[.!?。！？।॥؟۔။។\n](?:
+        (?<=[.!?]) ["'”’)\]]* (?P<stop>\s+) (?=[^\sa-z,;:] | (?<=\n)[a-z]{{1,3}}[.)]\s)
       | (?<=[。！？।॥؟۔။។]) ["”’」』）]* \s*
-      | (?<=\n) [ \t]* (?: \n\s* (?=[^\sa-z]) | (?= \d+\.(?:\d+\.?)*[ \t]+[A-Z] | [•▪●*#-]+[ \t] ) )
+      | (?<=\n) [ \t]* (?: \n\s* (?=[^\sa-z])
+                         | (?= \d+\.(?:\d+\.?)*[ \t]+[A-Z] | [•▪●*\#-]+[ \t] | {CASELESS_NUMBERING} ) )
     )""",
     re.VERBOSE,
 )
@@ -25,22 +34,39 @@ _ABBREVIATION = re.compile(
 )
 # "Exhibit A." ends a sentence though "John A." does not.
 _LETTERED = re.compile(r"(?:Exhibit|Schedule|Annex|Appendix|Attachment)\s[A-Z]$")
+# The dot of "ข้อ 5." or of "พ.ศ." ends nothing.
+_CASELESS_ABBREVIATION = re.compile(r"(?:(?:^|\n)[ \t]*[^\s\x00-\u058f]{1,7}[ \t]+\d{1,3}|[\u0e01-\u0e4e])$")
+_NEXT_CLAUSE = re.compile(r"\d+\.\d+[\d.]*\s+[A-Z]")
 _LONE_NUMBER = re.compile(r"\d[\d.]*(?!\S)")
 _WORDS_PER_ENTRY = 8
+_HEADING_CHARACTERS = 110
+# Capitals show nothing in a sentence that is all capitals, so such a heading has to be shorter.
+_CAPITALS_HEADING_CHARACTERS = 70
+_CASELESS_HEADING_CHARACTERS = 40
 
 
 def sentence_around(text: str, start: int, end: int) -> Span:
     """The sentences that hold `text[start:end]`. An edge that is not found lies at `REACH`."""
-    low, high = max(0, start - REACH), min(len(text), end + REACH)
-    opening = low
-    for found in reversed(list(_END.finditer(text, low, start + 12))):
-        if found.end() <= start and _ends_sentence(text, found):
-            opening = found.end()
+    return sentence_start(text, start), sentence_end(text, end)
+
+
+def sentence_start(text: str, at: int) -> int:
+    for reach in (_NEAR, REACH):
+        low = max(0, at - reach)
+        for found in reversed(list(_END.finditer(text, low, at + 24))):
+            if found.end() <= at and _ends_sentence(text, found):
+                return found.end()
+        if not low:
             break
-    for found in _END.finditer(text, end, high):
+    return low
+
+
+def sentence_end(text: str, at: int) -> int:
+    high = min(len(text), at + REACH)
+    for found in _END.finditer(text, at, high):
         if _ends_sentence(text, found):
-            return opening, found.end()
-    return opening, high
+            return found.end()
+    return high
 
 
 def _ends_sentence(text: str, found: re.Match[str]) -> bool:
@@ -49,21 +75,34 @@ def _ends_sentence(text: str, found: re.Match[str]) -> bool:
         return True
     low = max(0, stop - 12)
     if _ABBREVIATION.search(text, low, stop) is None:
+        return text[low:stop].isascii() or _CASELESS_ABBREVIATION.search(text, low, stop) is None
+    if "\n" in found["stop"] and _NEXT_CLAUSE.match(text, found.end()):
         return True
     is_number = text[stop - 1].isdigit()
     return bool(_LETTERED.search(text, low, stop)) or (found["stop"].count("\n") > 1 and not is_number)
 
 
 def is_heading(sentence: str) -> bool:
-    """Most of its words have capitals."""
-    words = [word for word in sentence.split() if word[0].isalpha()]
-    return len(words) < 2 * sum(word[0].isupper() for word in words)
+    """It is short, and most of its words have capitals or, in a script without them, it has no stop."""
+    sentence = sentence.strip()
+    if len(sentence) > (_CAPITALS_HEADING_CHARACTERS if sentence.isupper() else _HEADING_CHARACTERS):
+        return False
+    if sentence.lower() == sentence.upper():
+        return 0 < len(sentence) <= _CASELESS_HEADING_CHARACTERS and sentence[-1] not in ".!?。！？।؟۔"
+    return _has_mostly_capitals(sentence)
+
+
+def _has_mostly_capitals(sentence: str) -> bool:
+    initials = [word[0] for word in sentence.split() if word[0].isalpha()]
+    return len(initials) < 2 * sum(map(str.isupper, initials))
 
 
 def is_table_of_contents(sentence: str) -> bool:
-    """Headings, with a clause or page number every few words."""
+    """Headings, with a row of dots, or a clause or page number every few words."""
+    if "......" in sentence:
+        return _has_mostly_capitals(sentence)
     numbers = len(_LONE_NUMBER.findall(sentence))
-    return numbers > 1 and numbers * _WORDS_PER_ENTRY > len(sentence.split()) and is_heading(sentence)
+    return numbers > 1 and numbers * _WORDS_PER_ENTRY > len(sentence.split()) and _has_mostly_capitals(sentence)
 
 
 def line_around(text: str, start: int, end: int) -> Span:

@@ -38,9 +38,13 @@ class Argument(NamedTuple):
 def arguments_of(request: type[Request] | None) -> tuple[Argument, ...]:
     found = [
         Argument(
-            *(camel_case(spec.name), spec.name, _KINDS[spec.type], spec.default is MISSING),
-            None if spec.default is MISSING else spec.default,
-            *(spec.metadata["description"], spec.metadata["choices"]),
+            name=camel_case(spec.name),
+            field=spec.name,
+            kind=_KINDS[spec.type],
+            required=spec.default is MISSING,
+            default=None if spec.default is MISSING else spec.default,
+            description=spec.metadata["description"],
+            choices=spec.metadata["choices"],
         )
         for spec in (fields(request) if request else ())
     ]
@@ -101,8 +105,8 @@ def _converted(argument: Argument, value: Any) -> Any:
             return value
         case "boolean" if isinstance(value, bool | int) and value in (0, 1):
             return bool(value)
-        case "array" if isinstance(value, list) and all(isinstance(item, str) for item in value):
-            return tuple(value)
+        case "array" if isinstance(value, list) and all(type(item) in (str, int) for item in value):
+            return tuple(map(str, value))
     raise ArgumentError(f"{argument.name} must be {_EXPECTED[argument.kind]}.")
 
 

@@ -1,6 +1,5 @@
 """Results as JSON data, for the tools that reply with it and for `--json`."""
 
-import time
 from typing import Any
 
 import apsw
@@ -8,13 +7,14 @@ import apsw
 from searchmcp import __version__, results
 from searchmcp.model import Progress, Status
 from searchmcp.tools import wording
+from searchmcp.tools.wording import moment
 
 Payload = dict[str, Any]
 
 
-def search(result: results.SearchResult, *, all_fragments: bool = False) -> Payload:
+def search(result: results.SearchResult, *, all_fragments: bool = False, compact: bool = False) -> Payload:
     shown_to = result.offset + len(result.documents)
-    return _present(
+    return present(
         query=result.query,
         index=result.index_name,
         interpretedAs=result.interpreted_as,
@@ -23,22 +23,36 @@ def search(result: results.SearchResult, *, all_fragments: bool = False) -> Payl
         totalOccurrences=result.total_occurrences,
         truncated=shown_to < result.documents_found,
         nextOffset=shown_to if shown_to < result.documents_found else None,
-        hint=result.hint or None,
-        coverage=result.coverage,
-        checkedSecondsAgo=None if result.checked_seconds_ago is None else round(result.checked_seconds_ago),
-        documents=[_found(document, all_fragments) for document in result.documents],
+        **closing(result),
+        documents=[_found(document, all_fragments, compact) for document in result.documents],
     )
 
 
-def _found(document: results.FoundDocument, all_fragments: bool) -> Payload:
+def closing(result: results.Answered) -> Payload:
+    """What every answer says of itself."""
+    age = None if result.checked_seconds_ago is None else round(result.checked_seconds_ago)
+    return present(hint=result.hint or None, coverage=result.coverage, checkedSecondsAgo=age)
+
+
+def mail(found: results.Mail | None) -> Payload:
+    if found is None:
+        return {}
+    values = {"from": wording.brief(found.sender), "subject": wording.brief(found.subject), "date": moment(found.date)}
+    return {key: value for key, value in values.items() if value}
+
+
+def _found(document: results.FoundDocument, all_fragments: bool, compact: bool) -> Payload:
     best = document.fragments[0] if document.fragments and not all_fragments else None
-    return _present(
+    return present(
         filePath=document.file_path,
         innerPath=document.inner_path or None,
+        **mail(document.mail),
         relevance=document.relevance,
         occurrences=document.occurrences,
-        terms=list(dict.fromkeys(term for field in document.fields for term in field.terms)),
-        fields=[field._asdict() for field in document.fields],
+        terms=None if compact else list(dict.fromkeys(term for field in document.fields for term in field.terms)),
+        fields=None if compact else [field._asdict() for field in document.fields],
+        modified=moment(document.modified),
+        sameAs=document.same_as and wording.full_name(*document.same_as),
         status=None if document.status == Status.INDEXED else document.status,
         location=best and ((best.location if best.field == "content" else best.field) or None),
         snippet=best and best.text,
@@ -57,7 +71,7 @@ def _fragment(fragment: results.Fragment) -> Payload:
 
 def listing(result: results.Listing) -> Payload:
     shown_to = result.offset + len(result.documents)
-    return _present(
+    return present(
         index=result.index_name,
         documentsFound=result.documents_found,
         documentsReturned=len(result.documents),
@@ -69,9 +83,10 @@ def listing(result: results.Listing) -> Payload:
 
 
 def listed(document: results.ListedDocument) -> Payload:
-    return _present(
+    return present(
         filePath=document.file_path,
         innerPath=document.inner_path or None,
+        **mail(document.mail),
         status=document.status,
         reason=document.reason or None,
         type=document.type or None,
@@ -81,7 +96,7 @@ def listed(document: results.ListedDocument) -> Payload:
 
 
 def info(result: results.IndexInfo) -> Payload:
-    return _present(
+    return present(
         index=result.index_name,
         exists=result.exists,
         documentCount=result.document_count,
@@ -113,7 +128,7 @@ def known_index(index: results.KnownIndex) -> Payload:
 
 
 def job(result: results.JobResult) -> Payload:
-    return _present(
+    return present(
         index=result.index_name,
         path=result.path,
         finished=result.finished,
@@ -129,20 +144,25 @@ def job(result: results.JobResult) -> Payload:
 
 
 def document_text(result: results.DocumentText) -> Payload:
-    return listed(result.document) | _present(
+    return listed(result.document) | present(
         characters=result.characters,
         lastPage=result.last_page,
         nextOffset=result.next_offset,
         coverage=dict(result.coverage) if wording.gap_counts(result.coverage) else None,
-        pieces=[piece._asdict() for piece in result.pieces],
+        **(result.envelope._asdict() if result.envelope else {}),
+        pieces=list(map(_piece, result.pieces)),
     )
+
+
+def _piece(piece: results.Piece) -> Payload:
+    return present(location=piece.location, offset=piece.offset, text=piece.text, header=piece.header or None)
 
 
 def progress(state: Progress | None) -> Payload | None:
     if state is None:
         return None
     seconds = None if state.seconds_left is None else round(state.seconds_left)
-    return _present(done=state.done, total=state.total, secondsLeft=seconds, ocr=state.ocr or None)
+    return present(done=state.done, total=state.total, secondsLeft=seconds, ocr=state.ocr or None)
 
 
 def license_status() -> Payload:
@@ -156,13 +176,5 @@ def license_status() -> Payload:
     }
 
 
-def moment(seconds: float | None) -> str | None:
-    try:
-        return None if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
-    except (OverflowError, OSError, ValueError):
-        # A file can claim any time at all.
-        return None
-
-
-def _present(**values: Any) -> Payload:
+def present(**values: Any) -> Payload:
     return {key: value for key, value in values.items() if value is not None}

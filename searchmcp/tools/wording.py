@@ -1,12 +1,14 @@
 """Results as sentences. The opening lines are those that automations for GroupDocs.Search.Mcp expect."""
 
 import re
+import time
 from collections.abc import Iterator, Mapping
 
 from searchmcp import results
 from searchmcp.model import Progress
 
 _LINE_BREAKING = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_BRIEF_CHARACTERS = 150
 
 
 def one_line(text: str) -> str:
@@ -14,8 +16,30 @@ def one_line(text: str) -> str:
     return _LINE_BREAKING.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
+def brief(text: str) -> str:
+    """A mail's sender or subject, which can have any length."""
+    return text if len(text) <= _BRIEF_CHARACTERS else f"{text[:_BRIEF_CHARACTERS]}…"
+
+
+def full_name(file_path: str, inner_path: str) -> str:
+    return f"{file_path} → {inner_path}" if inner_path else file_path
+
+
 def title(file_path: str, inner_path: str) -> str:
-    return one_line(f"{file_path} → {inner_path}" if inner_path else file_path)
+    return one_line(full_name(file_path, inner_path))
+
+
+def about_mail(mail: results.Mail) -> str:
+    values = {"from": brief(mail.sender), "date": (moment(mail.date) or "")[:10], "subject": brief(mail.subject)}
+    return one_line("; ".join(f"{name}: {value}" for name, value in values.items() if value))
+
+
+def moment(seconds: float | None) -> str | None:
+    try:
+        return None if seconds is None else time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+    except (OverflowError, OSError, ValueError):
+        # A file can claim any time at all.
+        return None
 
 
 def failure(action: str, subject: str, cause: object) -> str:
@@ -72,72 +96,58 @@ def removal(result: results.RemoveResult) -> str:
     return f"Removed {what} from index '{result.index_name}': {counts}."
 
 
-def creation(result: results.CreateResult) -> str:
+def creation(result: results.CreateResult, *, for_terminal: bool = False) -> str:
     name = result.index_name
     if result.outcome == "exists":
         held = f"{result.document_count} document(s)"
         return f"Index '{name}' already exists, with {held}. Set recreate to start it afresh."
-    return f"Index '{name}' {result.outcome}. Add documents with add_to_index (indexName: '{name}')."
+    how = f"`searchmcp index --index '{name}'`" if for_terminal else f"add_to_index (indexName: '{name}')"
+    return f"Index '{name}' {result.outcome}. Add documents with {how}."
 
 
 def deletion(name: str) -> str:
     return f"Index '{name}' deleted. The documents are untouched."
 
 
-def fragments(result: results.SearchResult) -> str:
+def fragments(result: results.SearchResult, *, is_full: bool = False) -> str:
     lines = [
         f"Query '{one_line(result.query)}' in index '{result.index_name}': {result.documents_found} document(s) match."
     ]
     for document in result.documents:
         name = title(document.file_path, document.inner_path)
         lines += ["", f"=== {name} ({document.occurrences} occurrence(s)) ==="]
+        if document.mail:
+            lines.append(f"  ({about_mail(document.mail)})")
         lines += [f"  [{citation(fragment)}] {fragment.text}" for fragment in document.fragments]
-    closing = [*left_out(result), *notes(result)]
-    return "\n".join([*lines, *[""] * bool(closing), *closing])
+    if closing := [*not_quoted(result, is_full=is_full), *not_shown(result), *notes(result)]:
+        lines += ["", *closing]
+    return "\n".join(lines)
 
 
 def citation(fragment: results.Fragment) -> str:
-    offset = f"@{fragment.offset}" * (fragment.field == "content")
+    offset = f"@{fragment.offset}" if fragment.field == "content" else ""
     return ", ".join(filter(None, (fragment.field, one_line(fragment.location), offset)))
 
 
-def left_out(result: results.SearchResult) -> Iterator[str]:
+def not_quoted(result: results.SearchResult, *, is_full: bool = False) -> Iterator[str]:
     quoted = sum(fragment.matches for document in result.documents for fragment in document.fragments)
     if (unquoted := sum(document.occurrences for document in result.documents) - quoted) > 0:
-        yield f"Not quoted: {unquoted} more occurrence(s) in these documents. Raise maxFragmentsPerDocument."
+        remedy = (
+            "The reply is full: narrow the query, or read_document." if is_full else "Raise maxFragmentsPerDocument."
+        )
+        yield f"Not quoted: {unquoted} more occurrence(s) in these documents. {remedy}"
+
+
+def not_shown(result: results.SearchResult) -> Iterator[str]:
     shown_to = result.offset + len(result.documents)
     if shown_to < result.documents_found:
         yield f"Not shown: {result.documents_found - shown_to} more document(s). Go on with offset={shown_to}."
 
 
-def notes(result: results.SearchResult) -> Iterator[str]:
+def notes(result: results.Answered) -> Iterator[str]:
     if result.hint:
         yield f"Hint: {one_line(result.hint)}"
     if counts := gap_counts(result.coverage):
         yield f"Coverage: {result.coverage['documentsSearched']} document(s) searched; not fully read: {counts}."
     if result.checked_seconds_ago is not None:
         yield f"The folders were last checked for changes {duration(result.checked_seconds_ago)} ago."
-
-
-def document_text(result: results.DocumentText) -> str:
-    document = result.document
-    pages = f", {result.last_page} page(s)" if result.last_page else ""
-    lines = [f"=== {title(document.file_path, document.inner_path)} ({result.characters} characters{pages}) ==="]
-    for piece in result.pieces:
-        lines += [
-            f"[{', '.join(filter(None, (one_line(piece.location), f'@{piece.offset}')))}]",
-            piece.text.rstrip(),
-        ]
-    if result.next_offset is not None:
-        lines.append(f"[Next: {f'page={result.page}, ' * bool(result.page)}offset={result.next_offset}]")
-    elif result.page and result.last_page and result.page < result.last_page:
-        lines.append(
-            f"[{'End of' if result.pieces else 'No text on'} page {result.page}. Next: page={result.page + 1}]"
-        )
-    else:
-        lines.append("[End of document]")
-    if document.status != "indexed":
-        lines.append(f"[This document is {document.status}: {one_line(document.reason) or 'it has changed since'}]")
-    if counts := gap_counts(result.coverage):
-        lines.append(f"[Coverage: {counts}]")
-    return "\n".join(lines)

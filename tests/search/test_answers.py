@@ -118,3 +118,31 @@ def test_hints_offer_queries_that_match_with_their_counts(library):
     ]:
         suggestion, count = re.search(r"Try (.*): (\d+) document", library.search(query).hint).groups()
         assert len(library.found(suggestion)) == int(count) > 0
+
+
+def test_a_heading_is_quoted_with_its_clause_and_before_a_mention(library):
+    survival = f"8.1 Section 9 (Choice of Venue) survives the end of this contract.\n\n{FILLER * 9}"
+    clause = "9. Choice of Venue; Waiver of Jury Trial; Service of Process.\n\n9.1 Suits are brought in Paris."
+    library.index(
+        {"a.txt": f"{survival}\n\n{clause}\n\n9.2 Notice. Write.", "b.txt": "7.1 Left Blank.\n\n7.2 Fees are due."}
+    )
+    [snippet] = library.search('"choice of venue"').documents[0].fragments
+    assert snippet.text == " ".join(clause.split()) and snippet.location.endswith("§9")
+    assert library.quotes("blank") == ["7.1 Left Blank."]
+
+
+def test_a_match_that_spans_two_clauses_comes_last_and_is_cited_as_neither(library):
+    text = f"8.2 A waiver is void by statute.\n\n9. Venue\n\n{FILLER * 3}\n\n10. Other\n\nThe venue is set by statute."
+    library.index({"a.txt": text})
+    first, second = library.fragments("venue NEAR/5 statute")
+    assert first.location.endswith("§10") and second.text.startswith("8.2") and "§" not in second.location
+
+
+def test_a_row_is_quoted_with_the_names_of_its_columns(library):
+    rows = "Item,Debit,Credit\nNut,200,\nBolt,,500\nScrew,30,\n"
+    library.index({"named.csv": rows, "bare.csv": "1,200,\n77,,500\n3,30,\n"})
+    request = FragmentsRequest("bolt AND 500")
+    [row] = library.service.get_text_fragments(request, with_marks=True).documents[0].fragments
+    assert row.text == "Item: Bolt | Credit: 500" and [row.text[a:b] for a, b in row.marks] == ["Bolt", "500"]
+    assert library.quotes("500", path="named.csv", terms_before=0, terms_after=1) == ["…Credit: 500 / Item: Screw…"]
+    assert library.quotes("77") == ["77 |  | 500"] and library.quotes("debit") == ["Item | Debit | Credit"]

@@ -41,7 +41,7 @@ def test_the_story_of_five_contracts(library, faults):
 
 def test_tools_are_flat_annotated_and_briefly_described(client):
     tools = {tool["name"]: tool for tool in client.request("tools/list")["tools"]}
-    assert len(tools) == 11 and len(client.greeting["instructions"].encode()) < 2048
+    assert len(tools) == 15 and len(client.greeting["instructions"].encode()) < 2048
     for tool in tools.values():
         assert len(tool["description"].encode()) < 2048 and "outputSchema" not in tool
         assert tool["title"] and tool["annotations"].keys() >= {"readOnlyHint", "destructiveHint", "idempotentHint"}
@@ -78,6 +78,7 @@ def test_the_reply_of_search(client):
         "coverage": {"documentsSearched": 5},
     }
     assert document.pop("snippet").endswith("a termination penalty of 5,000 euros.")
+    assert document.pop("modified").endswith("Z")
     assert document == {
         "filePath": "contracts/globex-lease.docx",
         "relevance": 1.0,
@@ -101,7 +102,7 @@ def test_the_life_of_an_index(client):
     removed = client.text("remove_from_index", documentPath="contracts/acme.pdf", **name)
     assert removed == "Removed 'contracts/acme.pdf' from index 'legal-2026': 1 document(s) removed, 3 left."
     info = client.json("get_index_info", includeSupportedFormats="true", **name)
-    assert (info["status"], info["version"], info["documentCount"]) == ("Ready", "1", 3)
+    assert (info["status"], info["version"], info["documentCount"]) == ("Ready", "2", 3)
     assert (info["indexedPaths"], info["documentsWithErrors"]) == (["contracts", "odd"], ["odd/broken.pdf"])
     assert len(info["supportedFormats"]) > 90 and "default" in info["availableIndexes"]
     assert [d["filePath"] for d in client.json("list_documents", status="unsupported", **name)["documents"]] == [
@@ -220,7 +221,9 @@ def test_reading_by_page_and_offset(served):
     text = client.text("read_document", documentPath="contracts/acme.pdf", offset=offset, maxCharacters=18)
     assert text.splitlines()[1:] == [
         f"[p. 2, @{offset}]",
+        "```",
         "12.3 If the Client",
+        "```",
         f"[Next: offset={offset + 18}]",
     ]
     first = client.text("read_document", documentPath=str(library.documents / "contracts/acme.pdf"), page=1)
@@ -260,7 +263,7 @@ def test_odd_file_names(library, serve):
 
 def test_a_server_without_settings_starts_and_explains(tmp_path):
     with Client([*SEARCHMCP, "serve"], clean_environment(), cwd=tmp_path, protocol="2024-11-05") as client:
-        assert client.greeting["protocolVersion"] == "2024-11-05" and len(client.request("tools/list")["tools"]) == 11
+        assert client.greeting["protocolVersion"] == "2024-11-05" and len(client.request("tools/list")["tools"]) == 15
         for tool, arguments in [("add_to_index", {}), ("search", {"query": "a"}), ("get_index_info", {})]:
             with pytest.raises(ToolError, match="SEARCHMCP_DOCUMENTS_PATH"):
                 client.text(tool, **arguments)

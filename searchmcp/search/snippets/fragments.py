@@ -5,19 +5,40 @@ scored again, so a quote costs the same in a long document as in a short one.
 """
 
 import heapq
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import count
 
 from searchmcp.results import Fragment
+from searchmcp.search.matcher import Matches
 from searchmcp.search.matching.field_text import FieldText
-from searchmcp.search.matching.hits import FIELD_BITS, TOKEN_MASK, Hit
-from searchmcp.search.snippets import quotes
-from searchmcp.search.snippets.quotes import Stretch, Style, between
+from searchmcp.search.matching.positions import Hit
+from searchmcp.search.snippets import quotes, stretches
 from searchmcp.search.snippets.scorer import MARGIN_FACTOR, SnippetScorer, Weighted
+from searchmcp.search.snippets.stretches import Stretch, Style
 from searchmcp.store.snapshot import Snapshot
+from searchmcp.text.sections import crosses_sections
+from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 
 # Sentences that are read before the best so far is given out.
 _TRIES = 3
+_MOST_HITS = 2000
+# A heading with the words says that its section is about them. A sentence may only mention them.
+_HEADING_FACTOR = 1.3
+# The two sides of a NEAR may lie in neighbouring clauses, and then say nothing of each other.
+_STRADDLING_FACTOR = 0.3
+
+
+def leaves_of(matches: Matches, documents: Sequence[int]) -> dict[int, list[Weighted]]:
+    """Each of the documents, with the hits of the leaves that helped to match it."""
+    evaluation, weights = matches.evaluation, matches.weights
+    found: dict[int, list[Weighted]] = {document: [] for document in documents}
+    for leaf, weight in weights.items():
+        counts = evaluation.counts[leaf]
+        credited = {document for document in documents if document in counts}
+        for document, hits in evaluation.finder.hits(leaf, credited, _MOST_HITS).items():
+            found[document].append(Weighted(leaf, weight, hits, counts[document]))
+    return found
 
 
 class Quoter:
@@ -39,7 +60,7 @@ class Quoter:
         sentences: list[tuple[float, int, Stretch]] = []
         while seed or sentences:
             tries = 0
-            while seed and tries < _TRIES and (not sentences or seed[0] > -sentences[0][0]):
+            while seed and tries < _TRIES and (not sentences or _hope(*seed) > -sentences[0][0]):
                 if not _is_in(seed[1][0], self._read):
                     stretch = self._stretch(seed[1])
                     heapq.heappush(sentences, (-self._score(stretch), next(order), stretch))
@@ -61,26 +82,42 @@ class Quoter:
         if field not in self._texts:
             self._texts[field] = FieldText(self._snapshot, self._document, field)
         match = (hit[0] & TOKEN_MASK, hit[1] & TOKEN_MASK)
-        stretch = quotes.stretch_around(self._texts[field], field, match, self._style.context)
+        stretch = stretches.stretch_around(self._texts[field], field, match, self._style)
         self._read.append(_positions(stretch))
         return stretch
 
     def _score(self, stretch: Stretch) -> float:
         score = self._scorer.of_sentence(*_positions(stretch))
-        return score * MARGIN_FACTOR if stretch.is_in_margin else score
+        if stretch.is_in_margin:
+            return score * MARGIN_FACTOR
+        passage, (first, last) = stretch.excerpt.passage, stretch.match
+        if last > first and crosses_sections(passage.text, *passage.span(first, last)):
+            return score * _STRADDLING_FACTOR
+        return score * _HEADING_FACTOR if stretch.is_headed else score
 
     def _quote(self, whole: Stretch) -> Fragment | None:
         base = whole.field << FIELD_BITS
         at = base + whole.match[0]
         if _is_in(at, self._taken):
             return None
-        hits = sorted(hit for leaf_hits in self._hits for hit in between(leaf_hits, *_positions(whole)))
+        hits = sorted(hit for leaf_hits in self._hits for hit in _between(leaf_hits, *_positions(whole)))
         free_from = max((last + 1 for _, last in self._taken if last < at), default=base)
         free_to = min((first - 1 for first, _ in self._taken if first > at), default=base + TOKEN_MASK)
-        shown = quotes.clipped(whole, free_from - base, free_to - base)
-        shown = quotes.shortened(shown, self._style, [hit[0] - base for hit in hits])
+        shown = stretches.clipped(whole, free_from - base, free_to - base)
+        shown = stretches.shortened(shown, self._style, [hit[0] - base for hit in hits])
         self._taken.append(_positions(shown))
-        return quotes.fragment(whole, shown, between(hits, *_positions(shown)), self._style)
+        matches = [(start - base, end - base) for start, end, _ in _between(hits, *_positions(shown))]
+        return quotes.fragment(whole, shown, matches, self._style)
+
+
+def _hope(guess: float, hit: Hit) -> float:
+    """What a match's sentence may be worth. A phrase is often a heading somewhere, which is worth looking for."""
+    return guess * _HEADING_FACTOR if hit[1] > hit[0] else guess
+
+
+def _between(hits: list[Hit], first: int, last: int) -> list[Hit]:
+    """The hits that start from position `first` to `last`."""
+    return hits[bisect_left(hits, (first,)) : bisect_left(hits, (last + 1,))]
 
 
 def _positions(stretch: Stretch) -> tuple[int, int]:

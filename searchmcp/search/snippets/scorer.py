@@ -7,7 +7,8 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from searchmcp.query.plan import Leaf, Words
-from searchmcp.search.matching.hits import TOKEN_MASK, Hit
+from searchmcp.search.matching.positions import Hit
+from searchmcp.text.tokens import TOKEN_MASK
 
 MARGIN_FACTOR = 0.4
 # Tokens on either side of a match that are likely to be in its sentence.
@@ -28,7 +29,9 @@ class Weighted(NamedTuple):
     leaf: Leaf
     # How rare it is among the documents.
     weight: float
+    # Of a range in a long table, only the first hits are given, so they may be fewer than the occurrences.
     hits: list[Hit]
+    occurrences: int
 
 
 class _Track(NamedTuple):
@@ -74,7 +77,7 @@ class SnippetScorer:
 
 
 def _track(weighted: Weighted) -> _Track:
-    leaf, weight, hits = weighted
+    leaf, weight, hits, _ = weighted
     sums: Sequence[float] = range(len(hits) + 1)
     if isinstance(leaf, Words) and leaf.typed and leaf.runs[0].slots != ((leaf.typed,),):
         sums = list(accumulate((1 if hit[2][0] == leaf.typed else _OTHER_FORM for hit in hits), initial=0))

@@ -1,0 +1,1 @@
+"""Checking quotations: `locating` finds where one may stand, `comparing` says how it differs from the text there."""
