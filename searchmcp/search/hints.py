@@ -66,12 +66,15 @@ class Hints:
             return "The query has no letters or digits, and only words are indexed."
         if isinstance(self._node, Pattern):
             return "A regular expression is tried on single words, which hold no spaces or punctuation."
-        counts = {word: self._count(Phrase((word,))) for word in self._words}
-        each = ", ".join(f"{word.typed}: {count}" for word, count in counts.items())
+        any_case = self._options._replace(case_sensitive=False)
+        if self._options.case_sensitive and (count := self._count_in(self._node, self._within, any_case)):
+            return f"Without caseSensitive: {count} document(s)."
         is_one_word = isinstance(self._node, Phrase) and len(self._node.items) == 1
+        counts = {word: 0 if is_one_word else self._count(Phrase((word,))) for word in self._words}
+        each = ", ".join(f"{word.typed}: {count}" for word, count in counts.items())
         sentences = [f"Documents with each word: {each}." if counts and not is_one_word else ""]
         spelt = list(self._other_spellings(frozenset()))
-        sentences += [self._without_limits(), *spelt, self._without_currency(frozenset()), self.other_forms(0)]
+        sentences += [self._without_filter(), *spelt, self._without_currency(frozenset()), self.other_forms(0)]
         for node in () if spelt else self._alternatives(counts):
             if count := self._count(node):
                 sentences.append(f"Try {show(node)}: {count} document(s).")
@@ -145,15 +148,10 @@ class Hints:
             f"With no currency beside the figure: {more} more document(s); leave it out to find them." if more else ""
         )
 
-    def _without_limits(self) -> str:
-        if self._within is not None:
-            everything = inventory.select(self._evaluation.snapshot, Filter()).ids
-            if self._within != everything and (count := self._count_in(self._node, everything, self._options)):
-                return f"Without path and fileType: {count} document(s)."
-        any_case = self._options._replace(case_sensitive=False)
-        if self._options.case_sensitive and (count := self._count_in(self._node, self._within, any_case)):
-            return f"Without caseSensitive: {count} document(s)."
-        return ""
+    def _without_filter(self) -> str:
+        everything = None if self._within is None else inventory.select(self._evaluation.snapshot, Filter()).ids
+        count = 0 if self._within == everything else self._count_in(self._node, everything, self._options)
+        return f"Without path and fileType: {count} document(s)." if count else ""
 
     def _alternatives(self, counts: dict[Word, int]) -> Iterator[Node]:
         """Nearest first: spelt otherwise, less strictly joined, then with one operand less."""

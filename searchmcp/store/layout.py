@@ -3,17 +3,30 @@
 import json
 import sys
 from array import array
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from searchmcp.store.cache import fact
+from searchmcp.store.cache import fact, is_known
+from searchmcp.store.inventory import totals
 from searchmcp.store.snapshot import Snapshot, id_list
 
+_FEW_DOCUMENTS = 500
+_MAX_KEPT_TOKENS = 200_000_000
 _OF_DOCUMENT = "part_id = (SELECT part_id FROM documents WHERE id = ?)"
 
 
-def capitals(snapshot: Snapshot, documents: Collection[int]) -> dict[int, bytes]:
+def capitals(snapshot: Snapshot, documents: Collection[int]) -> Mapping[int, bytes]:
+    """Those of at least these documents. One lookup reads a page, so for more than a few, all are read and kept."""
+    rows, _, average_tokens = totals(snapshot)
+    are_many = len(documents) > _FEW_DOCUMENTS and rows * average_tokens < _MAX_KEPT_TOKENS
+    if are_many or is_known(_all_capitals, snapshot):
+        return _all_capitals(snapshot)
     sql = "SELECT d.id, capitals FROM carray(?) JOIN documents d ON d.id = value JOIN analyses USING (part_id)"
     return snapshot.database.mapping(sql, id_list(documents))
+
+
+@fact
+def _all_capitals(snapshot: Snapshot) -> dict[int, bytes]:
+    return snapshot.database.mapping("SELECT d.id, capitals FROM documents d JOIN analyses USING (part_id)")
 
 
 def spellings(snapshot: Snapshot, document: int) -> dict[str, str]:

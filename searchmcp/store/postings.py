@@ -58,6 +58,10 @@ class Postings:
         """For each phrase in turn, rows of a document and its token offsets in each field."""
         return self._select("positions", phrases, within)
 
+    def starts(self, phrases: Sequence[Expression], within: Collection[int] | None) -> Iterator[Iterator[Row]]:
+        """For each phrase in turn, rows of a document and the positions at which the phrase starts."""
+        return self._select("starts", phrases, within)
+
     def _select(
         self, function: str, phrases: Sequence[Expression], within: Collection[int] | None
     ) -> Iterator[Iterator[Row]]:

@@ -6,8 +6,9 @@ from typing import Any
 
 import apsw
 
+from searchmcp.model import CONTENT
 from searchmcp.text.fold import beyond_ascii
-from searchmcp.text.tokens import tokens
+from searchmcp.text.tokens import FIELD_BITS, tokens
 
 # As in the schema.
 _NAME, _ARGUMENTS = "unicode61", ["remove_diacritics", "2", "categories", "L* N* Co M*"]
@@ -51,3 +52,12 @@ def accept_query_tokens(connection: apsw.Connection) -> None:
             yield (slot,) if isinstance(slot, str) else tuple(slot)
 
     connection.register_fts5_tokenizer(_NAME, lambda connection, arguments: split)
+    connection.register_fts5_function("starts", _starts)
+
+
+def _starts(match: apsw.FTS5ExtensionApi) -> Any:
+    """The position of each match. A list for each field would take several times as long."""
+    if match.phrase_columns(0) == (CONTENT,):
+        return apsw.pyobject(match.phrase_column_offsets(0, CONTENT))
+    by_field = enumerate(match.phrase_locations(0))
+    return apsw.pyobject([field << FIELD_BITS | token for field, offsets in by_field for token in offsets])

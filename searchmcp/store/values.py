@@ -1,15 +1,18 @@
 """Asking `text_values` which documents have a number or date, how often, and where."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from searchmcp.store.cache import fact
+from searchmcp.store.connection import Row
 from searchmcp.store.inventory import totals
 from searchmcp.store.snapshot import Snapshot, id_list
 from searchmcp.text.tokens import FIELD_BITS
 from searchmcp.text.values.model import Wanted
+
+T = TypeVar("T")
 
 _BLOCKS = """WITH RECURSIVE found (block) AS (
         SELECT min(block) FROM text_values
@@ -37,9 +40,8 @@ class ValueCounts(NamedTuple):
 
 def count(snapshot: Snapshot, query: ValueQuery, within: Collection[int] | None) -> ValueCounts:
     """For at least the documents `within`."""
-    blocks: Collection[int] = _blocks(snapshot)
-    if within is not None and len(within) <= _FEW_DOCUMENTS:
-        blocks = {block for _, _, first, last in _places(snapshot, within) for block in range(first, last + 1)}
+    is_few = within is not None and len(within) <= _FEW_DOCUMENTS
+    blocks = _places(snapshot, within or ())[0] if is_few else _blocks(snapshot)
     by_part, readings = Counter[int](), Counter[tuple[int, int, int]]()
     for part, group in _by_owner(snapshot, blocks):
         # A block that is one part's alone need only be counted, which matters for a sheet of millions.
@@ -59,27 +61,32 @@ def count(snapshot: Snapshot, query: ValueQuery, within: Collection[int] | None)
 
 
 def spans(
-    snapshot: Snapshot, query: ValueQuery, documents: Collection[int], limit: int | None = None
-) -> dict[int, list[tuple[int, int]]]:
-    """The first and last position of each match. Reading a document stops at some point past `limit` matches."""
-    places = _places(snapshot, documents)
-    parts = id_list({part for _, part, _, _ in places})
-    blocks = sorted({block for _, _, first, last in places for block in range(first, last + 1)})
-    found: dict[int, list[tuple[int, int]]] = {}
-    doubtful: dict[tuple[int, int, int], list[int]] = {}
+    snapshot: Snapshot, query: ValueQuery, documents: Collection[int] | None, limit: int | None = None
+) -> tuple[dict[int, list[tuple[int, int]]], set[int]]:
+    """The first and last position of each match, in at least `documents`, and the documents with a doubtful one.
+
+    Reading a document stops at some point past `limit` matches.
+    """
+    blocks, parts = _blocks(snapshot), None
+    # One number has few rows, so it is quicker to read them all than to look up many documents.
+    is_exact = all(wanted.low == wanted.high for wanted in query.wanted)
+    if documents is not None and (len(documents) <= _FEW_DOCUMENTS or not is_exact):
+        blocks, parts = _places(snapshot, documents)
+    found: dict[int, list[tuple[int, int]]] = defaultdict(list)
+    doubtful: dict[tuple[int, int, int], list[int]] = defaultdict(list)
     for owner, group in _by_owner(snapshot, blocks):
         for some in [group] if owner is None else ([block] for block in group):
             if owner is not None and limit is not None and len(found.get(owner, ())) > limit:
                 break
             for part, first, last, readings in _rows(snapshot, query, some, parts):
                 if readings == 1:
-                    found.setdefault(part, []).append((first, last))
+                    found[part].append((first, last))
                 else:
-                    doubtful.setdefault((part, first, readings), []).append(last)
+                    doubtful[part, first, readings].append(last)
     for (part, first, readings), ends in doubtful.items():
         if len(ends) >= readings or not query.only_certain:
-            found.setdefault(part, []).append((first, max(ends)))
-    return {document: sorted(found[part]) for document, part, _, _ in places if part in found}
+            found[part].append((first, max(ends)))
+    return _by_document(snapshot, found), set(_by_document(snapshot, {key[0]: 0 for key in doubtful}))
 
 
 def named_with_figures(snapshot: Snapshot) -> list[int]:
@@ -88,11 +95,13 @@ def named_with_figures(snapshot: Snapshot) -> list[int]:
     return snapshot.database.column(sql)
 
 
-def _rows(snapshot: Snapshot, query: ValueQuery, blocks: Sequence[int], parts: Any) -> Iterator[tuple[int, ...]]:
+def _rows(snapshot: Snapshot, query: ValueQuery, blocks: Sequence[int], parts: Collection[int] | None) -> Iterator[Row]:
     for where, values in _conditions(query, blocks):
-        sql = f"""SELECT part_id, position, position + tokens - 1, readings FROM text_values
-            WHERE {where} AND +part_id IN carray(?)"""
-        yield from snapshot.database.rows(sql, *values, parts)
+        sql = f"SELECT part_id, position, position + tokens - 1, readings FROM text_values WHERE {where}"
+        if parts is None:
+            yield from snapshot.database.rows(sql, *values)
+        else:
+            yield from snapshot.database.rows(f"{sql} AND +part_id IN carray(?)", *values, id_list(parts))
 
 
 def _conditions(query: ValueQuery, blocks: Sequence[int]) -> Iterator[tuple[str, list[Any]]]:
@@ -113,10 +122,15 @@ def _limit(value: float) -> float:
     return int(value) if abs(value) < 2**53 and value == int(value) else value
 
 
-def _places(snapshot: Snapshot, documents: Collection[int]) -> list[tuple[int, ...]]:
-    sql = """SELECT d.id, part_id, first_block, last_block
+def _places(snapshot: Snapshot, documents: Collection[int]) -> tuple[list[int], set[int]]:
+    """The blocks and the parts of the documents."""
+    sql = """SELECT part_id, first_block, last_block
         FROM carray(?) JOIN documents d ON d.id = value JOIN analyses USING (part_id)"""
-    return list(snapshot.database.rows(sql, id_list(documents)))
+    blocks, parts = set[int](), set[int]()
+    for part, first, last in snapshot.database.rows(sql, id_list(documents)):
+        blocks.update(range(first, last + 1))
+        parts.add(part)
+    return sorted(blocks), parts
 
 
 def _by_owner(snapshot: Snapshot, blocks: Iterable[int]) -> Iterable[tuple[int | None, list[int]]]:
@@ -138,8 +152,8 @@ def _owners(snapshot: Snapshot) -> dict[int, int]:
     return {block: part for part, first, last in snapshot.database.rows(sql) for block in range(first + 1, last)}
 
 
-def _by_document(snapshot: Snapshot, by_part: Mapping[int, int]) -> dict[int, int]:
-    if len(by_part) * 4 > totals(snapshot).rows:
+def _by_document(snapshot: Snapshot, by_part: Mapping[int, T]) -> dict[int, T]:
+    if len(by_part) * 12 > totals(snapshot).rows:
         documents, parts = _all_parts(snapshot)
     else:
         sql = """SELECT json_group_array(d.id), json_group_array(part_id)

@@ -1,7 +1,7 @@
 """Sifts the places where a run's tokens stand by what tokens do not tell: capitals, table rows and the text itself."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from operator import itemgetter
 
@@ -22,23 +22,31 @@ _STYLES = (capitals.SMALL, capitals.INITIAL, capitals.CAPITALS)
 class CaseFilter:
     """One test of capitals, for a slot that holds one of `tokens`."""
 
-    def __init__(self, snapshot: Snapshot, test: CaseTest, tokens: Sequence[str], documents: Collection[int]) -> None:
+    def __init__(self, snapshot: Snapshot, test: CaseTest, tokens: Sequence[str]) -> None:
         self._snapshot = snapshot
         self._test = test
         # For each style, as a digit: whether it passes. Left out where that depends on the token.
         verdicts = {str(style): {bool(test.fits(capitals.spelt(t, style))) for t in tokens} for style in _STYLES}
         self._verdicts = {style: found.pop() for style, found in verdicts.items() if len(found) == 1}
-        self._capitals = layout.capitals(snapshot, set(documents) - inventory.unanalysed(snapshot))
 
-    def passing(self, document: int, starts: list[int]) -> list[int]:
-        packed, slot = self._capitals.get(document), self._test.slot
-        if packed is not None and starts[-1] <= TOKEN_MASK:
-            styles = capitals.unpack(packed, starts[-1] + slot + 1)[slot:]
-            try:
-                return list(compress(starts, map(self._verdicts.__getitem__, itemgetter(*starts)(styles))))
-            except KeyError:
-                pass
-        return list(compress(starts, self._one_by_one(document, packed, [start + slot for start in starts])))
+    def passing(self, found: dict[int, list[int]]) -> dict[int, list[int]]:
+        """Of each document's starts, those that pass."""
+        recorded, pending = layout.capitals(self._snapshot, found.keys()), inventory.unanalysed(self._snapshot)
+        verdict, slot, passed = self._verdicts.__getitem__, self._test.slot, dict[int, list[int]]()
+        for document, starts in found.items():
+            packed, kept = None if document in pending else recorded.get(document), None
+            if packed is not None and starts[-1] <= TOKEN_MASK:
+                styles = capitals.unpack(packed, starts[-1] + slot + 1)[slot:]
+                # Not `suppress`, which would double the time of this loop.
+                try:  # noqa: SIM105
+                    kept = list(compress(starts, map(verdict, itemgetter(*starts)(styles))))
+                except KeyError:
+                    pass
+            if kept is None:
+                kept = list(compress(starts, self._one_by_one(document, packed, [start + slot for start in starts])))
+            if kept:
+                passed[document] = kept
+        return passed
 
     def _one_by_one(self, document: int, packed: bytes | None, positions: list[int]) -> Iterator[object]:
         self._snapshot.check_time()

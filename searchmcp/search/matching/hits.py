@@ -18,6 +18,8 @@ from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 
 __all__ = ["FIELD_BITS", "TOKEN_MASK", "Hit", "HitFinder", "Hits", "narrowed"]
 
+_START, _END = itemgetter(0), itemgetter(1)
+
 
 class HitFinder:
     def __init__(self, snapshot: Snapshot, postings: Postings) -> None:
@@ -58,7 +60,7 @@ class HitFinder:
             case Words():
                 return self._words.hits(leaf, within)
             case Values():
-                return self.values.hits(leaf, self.counts(leaf, None).keys() if within is None else within)
+                return self.values.hits(leaf, within)
             case Numbered():
                 return self._numbered(leaf, within)
         rough = candidates(leaf)
@@ -69,7 +71,7 @@ class HitFinder:
         """Built from the last part back, so that each start is given its nearest end."""
         for part in leaf.parts:
             if isinstance(part, Values):
-                within = self.counts(part, within).keys()
+                within = self.hits(part, within).keys()
         found = self.hits(leaf.parts[-1], within)
         for part, gap in zip(leaf.parts[-2::-1], leaf.gaps[::-1], strict=True):
             tails, found = found, {}
@@ -85,7 +87,7 @@ class HitFinder:
         for document in found.keys() & layout.with_tables(self._snapshot):
             in_one_row = filters.row_test(self._snapshot, document)
             found[document] = [hit for hit in found[document] if in_one_row(hit[0], hit[1])]
-        return {document: one_per_span(hits) for document, hits in found.items() if hits}
+        return {document: hits for document, hits in found.items() if hits}
 
     def _numbered(self, leaf: Numbered, within: Set[int] | None) -> Hits:
         by_value = self.hits(leaf.by_value, within)
@@ -93,8 +95,11 @@ class HitFinder:
         for run in leaf.as_typed.runs:
             typed = self._words.unchecked(leaf.as_typed, run, within)
             for document in typed.keys() & by_value.keys():
-                is_known = _overlap_test(by_value[document])
-                typed[document] = [hit for hit in typed[document] if not is_known(hit[0], hit[1])]
+                if typed[document] == by_value[document]:
+                    del typed[document]
+                else:
+                    is_known = _overlap_test(by_value[document])
+                    typed[document] = [hit for hit in typed[document] if not is_known(hit[0], hit[1])]
             for figure in run.figures:
                 typed = self._with_figure(typed, figure)
             merge(found, self._words.checked({d: hits for d, hits in typed.items() if hits}, run))
@@ -116,7 +121,7 @@ class HitFinder:
                 found[document] = list(_alone(lefts[document], rights, leaf.distance))
                 continue
             pairs = {*_pairs(lefts[document], rights, leaf.distance), *_pairs(rights, lefts[document], leaf.distance)}
-            found[document] = one_per_span(sorted(pairs))
+            found[document] = one_per_span(sorted(pairs)) if len(pairs) > 1 else list(pairs)
         return {document: hits for document, hits in found.items() if hits}
 
     def _either(self, leaves: Sequence[Leaf], within: Set[int] | None) -> Hits:
@@ -152,16 +157,18 @@ def _alone(hits: list[Hit], others: list[Hit], distance: int) -> Iterator[Hit]:
 
 def _pairs(hits: list[Hit], others: list[Hit], distance: int) -> Iterator[Hit]:
     """Each hit joined with its partner: one of the others inside it, else the nearest within `distance`."""
-    by_end = sorted(others, key=itemgetter(1))
+    by_end = sorted(others, key=_END) if len(others) > 1 else others
     for start, end, terms in hits:
-        after = bisect_left(others, (end + 1,))
-        before = bisect_right(by_end, start - 1, key=itemgetter(1))
+        after = bisect_right(others, end, key=_START)
+        if end - start > 1:
+            inside = others[bisect_right(others, start, key=_START) : after]
+            if partner := next((other for other in inside if other[1] < end), None):
+                yield start, end, terms + partner[2]
+                continue
+        before = bisect_left(by_end, start, key=_END)
         gap_after = others[after][0] - end - 1 if after < len(others) else distance + 1
         gap_before = start - by_end[before - 1][1] - 1 if before else distance + 1
-        inside = others[bisect_left(others, (start + 1,)) : after] if end - start > 1 else ()
-        if partner := next((other for other in inside if other[1] < end), None) if inside else None:
-            yield start, end, terms + partner[2]
-        elif gap_after <= min(gap_before, distance):
+        if gap_after <= distance and gap_after <= gap_before:
             yield start, others[after][1], terms + others[after][2]
         elif gap_before <= distance:
             yield by_end[before - 1][0], end, by_end[before - 1][2] + terms

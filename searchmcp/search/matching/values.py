@@ -34,13 +34,15 @@ class ValueFinder:
             found[document] = found.get(document, 0) + len(hits)
         return found
 
-    def hits(self, leaf: Values, documents: Set[int], limit: int | None = None) -> Hits:
-        analysed, terms = documents - inventory.unanalysed(self._snapshot), (leaf.label,)
-        spans = values.spans(self._snapshot, _query(leaf), analysed, limit)
+    def hits(self, leaf: Values, within: Set[int] | None, limit: int | None = None) -> Hits:
+        spans, doubtful = values.spans(self._snapshot, _query(leaf), within, limit)
+        self.doubtful |= doubtful
+        terms = (leaf.label,)
         found: Hits = {
-            document: [(first, last, terms) for first, last in own[:limit]] for document, own in spans.items()
+            document: [(first, last, terms) for first, last in sorted(spans[document])[:limit]]
+            for document in narrowed(spans.keys(), within) - inventory.unanalysed(self._snapshot)
         }
-        for document, hits in self._outside_the_index(leaf, documents).items():
+        for document, hits in self._outside_the_index(leaf, within).items():
             found[document] = sorted(found.get(document, []) + hits)
         return found
 

@@ -1,7 +1,7 @@
 """Where words and phrases stand: FTS5's positions, sifted by the filters."""
 
 from collections.abc import Iterator, Set
-from itertools import repeat
+from itertools import islice, repeat
 
 from searchmcp.query.plan import Run, Words
 from searchmcp.search.matching import filters
@@ -9,7 +9,9 @@ from searchmcp.search.matching.positions import Hits, merge, narrowed, one_per_s
 from searchmcp.store import layout, match
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
-from searchmcp.text.tokens import FIELD_BITS
+
+# Documents whose positions are held at once. Counting a word of every document then takes little memory.
+_BATCH = 512
 
 
 class WordFinder:
@@ -63,16 +65,18 @@ class WordFinder:
         return found
 
     def _starts(self, words: Words, run: Run, within: Set[int] | None) -> Iterator[tuple[str, dict[int, list[int]]]]:
-        """For each of the run's phrases, its name and where it starts in each document."""
+        """For each of the run's phrases, its name and where it starts, for some documents at a time."""
         phrases = _phrases(words, run)
         is_one_word = len(run.slots) == 1 and not run.prefix
-        for name, rows in zip(phrases, self._postings.positions(list(phrases.values()), within), strict=False):
-            found = {document: _joined(fields) if any(fields[1:]) else fields[0] for document, fields in rows}
-            for test in run.cases if found else ():
-                tokens = [name] if is_one_word else run.slots[test.slot]
-                passing = filters.CaseFilter(self._snapshot, test, tokens, found.keys()).passing
-                found = {document: kept for document, starts in found.items() if (kept := passing(document, starts))}
-            yield name, self._in_one_row(found, len(run.slots) - 1) if len(run.slots) > 1 else found
+        for name, rows in zip(phrases, self._postings.starts(list(phrases.values()), within), strict=False):
+            cases = [
+                filters.CaseFilter(self._snapshot, test, [name] if is_one_word else run.slots[test.slot])
+                for test in run.cases
+            ]
+            while found := dict(islice(rows, _BATCH)):
+                for case in cases:
+                    found = case.passing(found)
+                yield name, self._in_one_row(found, len(run.slots) - 1) if len(run.slots) > 1 else found
 
     def _in_one_row(self, found: dict[int, list[int]], extra: int) -> dict[int, list[int]]:
         for document in found.keys() & layout.with_tables(self._snapshot):
@@ -89,7 +93,3 @@ def _phrases(words: Words, run: Run) -> dict[str, match.Expression]:
     if len(run.slots) == 1 and not run.prefix:
         return {token: match.phrase([[token]], words.fields) for token in run.slots[0]}
     return {words.label: match.phrase(run.slots, words.fields, run.prefix)}
-
-
-def _joined(fields: list[list[int]]) -> list[int]:
-    return [field << FIELD_BITS | token for field, tokens in enumerate(fields) for token in tokens]
