@@ -1,13 +1,15 @@
 """The pictures inside one document. Each is read once, however often it is shown."""
 
 import binascii
+import io
 import re
 import zlib
 from collections.abc import Hashable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from searchmcp.errors import DamagedError
-from searchmcp.extract.items import Item, OcrPage, Problem
+from searchmcp.extract.items import Item, Member, OcrPage, Problem
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
 
@@ -37,6 +39,9 @@ class Pictures:
             from searchmcp.extract.formats.media import metafile
 
             yield from _drawing(metafile.read(Source("", data, len(data))), where, page)
+        elif data.startswith(b"%PDF"):
+            # As Office for the Mac keeps what is pasted.
+            yield Member("picture.pdf", partial(io.BytesIO, data), len(data))
         elif data.startswith((b"<?xml", b"<svg")):
             from searchmcp.extract.formats.markup import xml
 

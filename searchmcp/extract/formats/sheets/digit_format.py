@@ -56,7 +56,9 @@ class _Fixed:
         exact = Decimal(f"{value:.15g}").scaleb(self._power)
         whole, _, decimals = f"{_ROUNDING.quantize(exact, self._step):f}".partition(".")
         text = self._whole_text(whole.lstrip("0").zfill(self._least_digits))
-        return f"{text}.{self._decimal_text(decimals.rstrip('0'))}" if self._has_point else text
+        rest = self._decimal_text(decimals.rstrip("0"))
+        # Excel prints a point with no digit after it, which would pass for the end of a sentence.
+        return f"{text}.{rest}" if any(map(str.isdigit, rest)) else text + rest
 
     def _whole_text(self, digits: str) -> str:
         """Digits fill their places from the right, and the first place takes all that are left."""

@@ -70,7 +70,8 @@ class _Matcher:
             return Paragraph(text, breaks_clause=bool(words))
         partner = self._waiting[words].popleft()
         if partner.is_drop_capital:
-            self._drop_capital = text
+            # It is set below the line, and is no subscript for that.
+            self._drop_capital = runs.resolved(text, [])
             return Paragraph("")
         for before, after in (
             _AROUND_NOTE_MARK.findall(partner.paragraph.text) if "\x02" in partner.paragraph.text else ()
