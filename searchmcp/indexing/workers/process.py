@@ -12,7 +12,7 @@ import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 from searchmcp.indexing.workers import messages
 from searchmcp.indexing.workers.executor import HandlerFactory
@@ -20,6 +20,7 @@ from searchmcp.settings import Settings
 
 # -P keeps the current folder, which may be the user's documents, off the import path.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from searchmcp.indexing.workers.worker import main; main()"
+_PIPE_BYTES = 1 << 20
 _log = logging.getLogger(__name__)
 
 
@@ -51,13 +52,14 @@ class WorkerProcess:
             [sys.executable, "-P", "-c", _START, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            bufsize=1 << 16,
+            bufsize=_PIPE_BYTES,
             env={**os.environ, **config.variables},
             # Ctrl-C is the parent's to handle, and the worker's own children can be ended with it. A session of
             # its own would do that too, but Linux then ignores the worker's low priority.
             process_group=None if sys.platform == "win32" else 0,
             creationflags=sum(getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")),
         )
+        _widen(self._process.stdout)
         self._stall_seconds = config.stall_seconds
         self._factory: HandlerFactory | None = None
         self._waiting_since: float | None = None
@@ -112,3 +114,12 @@ class WorkerProcess:
         # One that is stuck on a dead network drive cannot be waited for.
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(1)
+
+
+def _widen(pipe: IO[bytes] | None) -> None:
+    """With room for a whole lot's results, a worker need not wait while our other threads have the interpreter."""
+    if sys.platform == "linux" and pipe:
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
