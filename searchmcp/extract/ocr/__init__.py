@@ -1,20 +1,14 @@
-"""The text of scans and pictures. Importing this loads no engine: the server does so too."""
+"""The text of scans and pictures. Importing this loads no engine, so the server may do it too."""
 
-from searchmcp.extract import limits
-from searchmcp.extract.ocr import tesseract
-from searchmcp.extract.ocr.abilities import (
-    capabilities,
-    describe,
-    is_valid,
-    missing_advice,
-    usable_languages,
-    worth_repeating,
-)
+import os
+
+from searchmcp.errors import ReadError
+from searchmcp.extract.ocr import abilities, models
+from searchmcp.extract.ocr.abilities import capabilities, describe, is_valid, missing_advice, worth_repeating
 from searchmcp.extract.ocr.reading import Reading, blocks_of
-from searchmcp.extract.ocr.tesseract import OcrError, recognise
+from searchmcp.extract.ocr.tesseract import OcrError
 
 __all__ = [
-    "OcrError",
     "Reading",
     "blocks_of",
     "capabilities",
@@ -22,19 +16,32 @@ __all__ = [
     "is_valid",
     "missing_advice",
     "read_picture",
-    "recognise",
-    "usable_languages",
     "worth_repeating",
 ]
 
 
 def read_picture(picture: bytes, languages: str) -> Reading:
     """The text of an image file. What went wrong comes back as its gap."""
-    usable = usable_languages(languages)
-    if not usable:
+    if not capabilities(languages):
         return Reading("", f"OCR failed (nothing installed reads {languages})")
     try:
-        found = tesseract.recognise(picture, usable, limits.OCR_SECONDS_PER_PAGE)
+        return _read(picture, abilities.tesseract_languages(languages), abilities.is_auto(languages))
+    except ReadError as error:
+        return Reading("", f"a picture could not be read: {error}")
     except OcrError as error:
         return Reading("", f"OCR failed ({error})")
-    return Reading(found.text, "" if found.sure else "OCR could not make out the text")
+    except Exception as error:
+        # The libraries' own errors share no narrower class.
+        return Reading("", f"OCR failed ({type(error).__name__})")
+
+
+def _read(picture: bytes, languages: list[str], is_auto: bool) -> Reading:
+    if not models.are_installed():
+        from searchmcp.extract.ocr import whole_page
+
+        return whole_page.read(picture, languages, is_auto)
+    # NumPy and OpenCV would each set memory aside for a thread on every core as they load.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from searchmcp.extract.ocr import page
+
+    return page.read(picture, languages, is_auto)

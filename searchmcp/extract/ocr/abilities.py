@@ -2,10 +2,11 @@
 
 import re
 
-from searchmcp.extract.ocr import tesseract
+from searchmcp.extract.ocr import models, scripts, tesseract
 
 # Raised when pages that were read before would now be read better.
-_VERSION = 1
+_VERSION = 2
+_BUILT_IN = "builtin"
 _LANGUAGE = re.compile(r"[A-Za-z][A-Za-z0-9_]*(/[A-Za-z][A-Za-z0-9_]*)?")
 
 
@@ -17,42 +18,64 @@ def is_valid(languages: str) -> bool:
     return bool(names) and all(map(_LANGUAGE.fullmatch, names))
 
 
+def is_auto(languages: str) -> bool:
+    return languages.strip().lower() == "auto"
+
+
 def capabilities(languages: str) -> str | None:
     """A short, stable text that says what reads with this setting, or None if OCR cannot run."""
-    usable = usable_languages(languages)
-    return usable and f"{_VERSION}:{usable}"
+    if _is_off(languages):
+        return None
+    readers = ([_BUILT_IN] if models.are_installed() else []) + tesseract_languages(languages)
+    return f"{_VERSION}:{'+'.join(readers)}" if readers else None
 
 
 def worth_repeating(then: str, now: str, had_gap: bool) -> bool:
     """Whether a page read with the capabilities `then` should be read again with those of `now`."""
     (old_version, _, old), (version, _, new) = then.partition(":"), now.partition(":")
-    if int(version) != int(old_version):
-        return int(version) > int(old_version)
-    return had_gap and not set(_names(new)) <= set(_names(old))
+    if int(version) < int(old_version):
+        return False
+    gained, lost = set(_names(new)) - set(_names(old)), set(_names(old)) - set(_names(new))
+    if _BUILT_IN in new:
+        lost &= scripts.ALL
+    # Without a script that it was read in, a better version would only lose the page's text.
+    is_better = int(version) > int(old_version) and not lost
+    return is_better or (had_gap and bool(gained - {_BUILT_IN} if lost else gained))
 
 
-def usable_languages(languages: str) -> str | None:
-    """Those of the wanted languages that are installed, or None if OCR cannot run."""
-    return "+".join(language for language in _wanted(languages) if language in tesseract.installed()) or None
+def tesseract_languages(languages: str) -> list[str]:
+    """The installed languages that the setting allows."""
+    installed = tesseract.installed()
+    if not is_auto(languages):
+        return [language for language in _names(languages) if language in installed]
+    if models.are_installed():
+        return sorted(installed & {"eng", *scripts.ALL})
+    return sorted(installed - {"osd", "equ", "snum"})
 
 
 def missing_advice(languages: str) -> str:
-    """One sentence on how to install what OCR in these languages lacks, or "" if it lacks nothing."""
-    missing = [language for language in _wanted(languages) if language not in tesseract.installed()]
-    if not missing:
+    """One sentence on how to install what OCR with this setting lacks, or "" if it lacks nothing."""
+    if _is_off(languages):
         return ""
-    subject = f"Tesseract's language data for {', '.join(missing)}" if tesseract.installed() else "Tesseract"
+    wanted = ["eng"] if is_auto(languages) else _names(languages)
+    has_anyway = {name for names in scripts.BUILT_IN.values() for name in names} if models.are_installed() else set()
+    missing = [language for language in wanted if language not in tesseract.installed() | has_anyway]
+    if not missing or (is_auto(languages) and capabilities(languages)):
+        return ""
+    subject = f"Tesseract's language data for {', '.join(missing)}" if tesseract.program() else "Tesseract"
     return f"To read scans, install {subject} ({tesseract.install_command(missing)}), then update the index."
 
 
 def describe() -> list[str]:
     """A line for each engine: whether it is there, and what it reads."""
+    built_in = "reads Latin alphabets, Chinese and Japanese" if models.are_installed() else "not installed"
     languages = ", ".join(sorted(tesseract.installed() - {"osd"}))
-    return [f"Tesseract: {languages or 'not installed'}"]
+    other = f"has {languages}" if languages else "not installed; Thai, Arabic, Cyrillic and other scripts need it"
+    return [f"Built-in OCR (RapidOCR's models): {built_in}", f"Tesseract: {other}"]
 
 
-def _wanted(languages: str) -> list[str]:
-    return {"off": [], "auto": ["eng"]}.get(languages.strip().lower(), _names(languages))
+def _is_off(languages: str) -> bool:
+    return languages.strip().lower() == "off"
 
 
 def _names(languages: str) -> list[str]:

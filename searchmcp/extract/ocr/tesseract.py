@@ -1,51 +1,67 @@
-"""Tesseract, run as a program: what is installed, and the text of one picture."""
+"""Tesseract, run as a program: what is installed, and what it sees in pictures."""
 
 import os
 import sys
-from functools import cache
+import time
+from functools import lru_cache
 from typing import NamedTuple
 
-# Under this mean confidence the words are mostly wrong: another language, handwriting, or a turned page.
-_SURE_CONFIDENCE = 65
-# Photos and specks yield a few stray letters. Fewer than this, read unsurely, are no text at all.
-_STRAY_CHARACTERS = 20
-_TSV_COLUMNS = 12
+from searchmcp.extract import limits
+from searchmcp.extract.ocr import scripts
+
+# Tesseract's page segmentation modes.
+_SCRIPT_ONLY, WHOLE_PAGE, ONE_LINE = "0", "3", "7"
+_TABLE_COLUMNS = 12
+_PAGE_ROW, _WORD_ROW = "1", "5"
 # Desktop programs start their servers with a short PATH, and the Windows installer adds nothing to it.
 _USUAL_FOLDERS = (
     ("$ProgramFiles/Tesseract-OCR", "$LOCALAPPDATA/Programs/Tesseract-OCR")
     if sys.platform == "win32"
     else ("/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin")
 )
-
-
-class Recognised(NamedTuple):
-    text: str
-    # The mean over its characters, from 0 to 100.
-    confidence: float
-
-    @property
-    def sure(self) -> bool:
-        return self.confidence >= _SURE_CONFIDENCE
+_PROGRAM = "tesseract.exe" if sys.platform == "win32" else "tesseract"
 
 
 class OcrError(Exception):
-    """Tesseract gave no result for a page."""
+    """Tesseract gave no result."""
 
 
-def recognise(picture: bytes, languages: str, seconds: float) -> Recognised:
-    """The text of a picture. It is empty, and sure, where the picture has none."""
-    reading = _run(picture, languages, seconds / 2, "3")
-    if not reading.sure and "osd" in installed():
-        # Finding which way up a page is takes time, so only pages that read badly get it.
-        reading = max(reading, _run(picture, languages, seconds / 2, "1"), key=lambda tried: tried.confidence)
-    if not reading.sure and sum(map(str.isalnum, reading.text)) < _STRAY_CHARACTERS:
-        return Recognised("", 100)
-    return reading
+class Word(NamedTuple):
+    text: str
+    left: int
+    right: int
+    # From 0 to 100.
+    confidence: float
+
+
+class Page(NamedTuple):
+    # Only this has the right spacing for Thai and Chinese.
+    lines: list[str]
+    words: list[Word]
+
+
+class Script(NamedTuple):
+    name: str = ""
+    # How many degrees clockwise the picture must be turned.
+    turn: int = 0
+
+
+def program() -> str | None:
+    """Never one in the current folder, which may hold anyone's files. `shutil.which` looks there on Windows."""
+    folders = [*os.get_exec_path(), *map(os.path.expandvars, _USUAL_FOLDERS)]
+    paths = (os.path.join(folder.strip('"'), _PROGRAM) for folder in folders)
+    return next((path for path in paths if os.path.isabs(path) and _is_program(path)), None)
+
+
+def installed() -> frozenset[str]:
+    """Its languages. Asked again each minute, so that a running server notices an installation."""
+    path = program()
+    return _languages_of(path, int(time.monotonic() // 60)) if path else frozenset()
 
 
 def install_command(languages: list[str]) -> str:
     if sys.platform == "win32":
-        if _program():
+        if program():
             return "run its installer again and tick the language"
         return "winget install UB-Mannheim.TesseractOCR"
     if sys.platform == "darwin":
@@ -54,42 +70,63 @@ def install_command(languages: list[str]) -> str:
     return f"on Debian or Ubuntu: sudo apt install tesseract-ocr {packages}"
 
 
-def _program() -> str | None:
-    import shutil
+def recognise(picture: bytes, languages: str, mode: str, **settings: int) -> list[Page]:
+    """What is on each page of an image file."""
+    # Without this, Thai gets a space after each letter. With it, the last two words of a Persian line are joined.
+    keeps_spacing = int(not scripts.UNSPACED.isdisjoint(languages.split("+")))
+    settings |= {"tessedit_create_txt": 1, "tessedit_create_tsv": 1, "preserve_interword_spaces": keeps_spacing}
+    pages: list[Page] = []
+    # Each page's table of words is printed first, then its text.
+    for line in _run(picture, languages, mode, settings).splitlines():
+        cells = line.split("\t")
+        if len(cells) < _TABLE_COLUMNS:
+            if pages:
+                pages[-1].lines.append(" ".join(line.split()))
+        elif cells[0] == _PAGE_ROW:
+            pages.append(Page([], []))
+        elif cells[0] == _WORD_ROW and (text := cells[11].strip()):
+            pages[-1].words.append(Word(text, int(cells[6]), int(cells[6]) + int(cells[8]), float(cells[10])))
+    return pages
 
-    usual = os.pathsep.join(map(os.path.expandvars, _USUAL_FOLDERS))
-    return shutil.which("tesseract") or shutil.which("tesseract", path=usual)
 
-
-def installed() -> frozenset[str]:
-    """Asked again each minute, so that a running server notices an installation."""
-    import time
-
-    program = _program()
-    return _languages_of(program, int(time.monotonic() // 60)) if program else frozenset()
-
-
-@cache
-def _languages_of(program: str, _minute: int) -> frozenset[str]:
+def script_of(picture: bytes) -> Script:
+    """Its guess at the script and at which way is up. It makes none where there are few letters."""
+    if "osd" not in installed():
+        return Script()
     try:
-        return frozenset(_call([program, "--list-langs"], b"", 30).splitlines()[1:])
+        said = _run(picture, "osd", _SCRIPT_ONLY, {"min_characters_to_try": 10})
+    except OcrError:
+        return Script()
+    facts = dict(line.split(": ", 1) for line in said.splitlines() if ": " in line)
+    name = facts.get("Script", "")
+    name = {"Hangul": "Korean", "Katakana": "Japanese", "Hiragana": "Japanese"}.get(name, name)
+    return Script(name, int(facts.get("Rotate", 0)))
+
+
+def _is_program(path: str) -> bool:
+    return os.path.isfile(path) and os.access(path, os.X_OK)
+
+
+@lru_cache(maxsize=1)
+def _languages_of(path: str, _minute: int) -> frozenset[str]:
+    try:
+        return frozenset(_call([path, "--list-langs"], b"").splitlines()[1:])
     except OcrError:
         return frozenset()
 
 
-def _run(picture: bytes, languages: str, seconds: float, layout: str) -> Recognised:
-    # The plain text has the right spacing for Thai and Chinese; only the table has confidences.
-    command = [_program() or "tesseract", "stdin", "stdout", "-l", languages, "--psm", layout]
-    for option in ("tessedit_create_txt", "tessedit_create_tsv", "preserve_interword_spaces"):
-        command += ["-c", f"{option}=1"]
-    rows = [line.split("\t") for line in _call(command, picture, seconds).splitlines()]
-    text = "\n".join(" ".join(row[0].split()) for row in rows if len(row) == 1).strip()
-    words = [(len(row[-1].strip()), float(row[-2])) for row in rows if len(row) == _TSV_COLUMNS and row[0] == "5"]
-    characters = sum(length for length, _ in words)
-    return Recognised(text, sum(length * score for length, score in words) / characters if characters else 100)
+def _run(picture: bytes, languages: str, mode: str, settings: dict[str, int]) -> str:
+    path = program()
+    if not path:
+        raise OcrError("Tesseract is no longer installed")
+    # Pictures reach it at about this resolution. Its own estimate loses the labels of tables.
+    command = [path, "stdin", "stdout", "-l", languages, "--psm", mode, "--dpi", "300"]
+    for name, value in settings.items():
+        command += ["-c", f"{name}={value}"]
+    return _call(command, picture)
 
 
-def _call(command: list[str], given: bytes, seconds: float) -> str:
+def _call(command: list[str], given: bytes) -> str:
     import subprocess
 
     try:
@@ -97,7 +134,7 @@ def _call(command: list[str], given: bytes, seconds: float) -> str:
             command,
             input=given,
             capture_output=True,
-            timeout=seconds,
+            timeout=limits.OCR_SECONDS_PER_PAGE / 2,
             # Tesseract's own threads make it slower; pages are shared among the cores instead.
             env={**os.environ, "OMP_THREAD_LIMIT": "1"},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),

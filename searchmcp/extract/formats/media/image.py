@@ -22,8 +22,10 @@ _SHORTEST_LINE = 100
 _SQUARE_ICON_SIDE = 256
 _THINNEST_TEXT = 12
 _OCR_PIXELS = 25_000_000
-# Tesseract wants letters some 20 pixels high, and those of a screenshot are half that.
-_ENLARGED_BELOW = 1_000_000
+# OpenCV cuts lines only out of pictures whose sides fit in 15 bits.
+_OCR_SIDE = 32_000
+# A file up to this size goes to OCR as it is, which saves decoding it twice.
+_SENT_WHOLE_BYTES = 16 * limits.MB
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -34,7 +36,9 @@ def read(source: Source) -> Iterator[Item]:
             if pages > 1:
                 picture.seek(page - 1)
             if may_hold_text(*picture.size):
-                yield OcrPage(partial(for_ocr, picture), f"p. {page}" if pages > 1 else "", page)
+                is_sent_whole = pages == 1 and source.size <= _SENT_WHOLE_BYTES
+                render = source.read if is_sent_whole else partial(for_ocr, picture)
+                yield OcrPage(render, f"p. {page}" if pages > 1 else "", page)
 
 
 def embedded(data: bytes, place: str = "", page: int | None = None) -> OcrPage | None:
@@ -52,6 +56,8 @@ def embedded(data: bytes, place: str = "", page: int | None = None) -> OcrPage |
 
 
 def _embedded_for_ocr(data: bytes) -> bytes:
+    if len(data) <= _SENT_WHOLE_BYTES:
+        return data
     with _opened_bytes(data) as picture:
         return for_ocr(picture)
 
@@ -81,8 +87,7 @@ def page_count(picture: Image.Image) -> int:
 
 def as_seen(picture: Image.Image, mode: str) -> Image.Image:
     """The picture upright and on white, in mode "L" or "RGB"."""
-    if picture.width * picture.height > limits.PICTURE_PIXELS:
-        raise _too_many_pixels()
+    _check_size(picture)
     # A fax has half as many lines to the inch as columns.
     across, down = map(float, picture.info.get("dpi") or (1, 1))
     stretch = across / down if across and down and 1.5 < across / down < 3 else 1
@@ -96,15 +101,33 @@ def as_seen(picture: Image.Image, mode: str) -> Image.Image:
     return seen if stretch == 1 else seen.resize((seen.width, round(seen.height * stretch)))
 
 
+def grey(file: bytes, least_pixels: int = _OCR_PIXELS) -> tuple[Image.Image, bool]:
+    """An image file as OCR takes it, and whether that is in full detail: a JPEG may be decoded at a smaller size."""
+    with _opened_bytes(file) as picture:
+        _check_size(picture)
+        width, height = picture.size
+        zoom = math.sqrt(least_pixels / (width * height))
+        picture.draft("L", (math.ceil(width * zoom), math.ceil(height * zoom)))
+        return _within_ocr_size(as_seen(picture, "L")), picture.size == (width, height)
+
+
 def for_ocr(picture: Image.Image) -> bytes:
-    grey = as_seen(picture, "L")
-    pixels = grey.width * grey.height
-    zoom = 2 if pixels < _ENLARGED_BELOW else min(1, math.sqrt(_OCR_PIXELS / pixels))
-    if zoom != 1:
-        grey = grey.resize((round(grey.width * zoom), round(grey.height * zoom)), Image.Resampling.LANCZOS)
+    """A decoded picture as a small image file."""
     file = io.BytesIO()
-    grey.save(file, "PPM")
+    _within_ocr_size(as_seen(picture, "L")).save(file, "PNG", compress_level=1)
     return file.getvalue()
+
+
+def _within_ocr_size(picture: Image.Image) -> Image.Image:
+    zoom = min(math.sqrt(_OCR_PIXELS / (picture.width * picture.height)), _OCR_SIDE / max(picture.size))
+    if zoom >= 1:
+        return picture
+    return picture.resize((math.ceil(picture.width * zoom), math.ceil(picture.height * zoom)), Image.Resampling.BOX)
+
+
+def _check_size(picture: Image.Image) -> None:
+    if picture.width * picture.height > limits.PICTURE_PIXELS:
+        raise _too_many_pixels()
 
 
 def _known_formats() -> list[str]:

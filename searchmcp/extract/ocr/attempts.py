@@ -1,0 +1,55 @@
+"""One engine's reading of one line, with measures of it that hold for every engine."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey
+
+# The rows that letters fill. Underlines and dotted leaders lie below them.
+_BODY = slice(STRIP_HEIGHT * 5 // 16, STRIP_HEIGHT * 9 // 16)
+_SLICE = 8
+# Unread ink over this many heights of the line is a word.
+_WORD_HOLE = 1
+
+
+class Attempt(NamedTuple):
+    text: str = ""
+    # How much of the line was read with confidence, from 0 to 1.
+    share: float = 0
+    # Whether a whole word or more was passed over.
+    has_hole: bool = False
+    # The text to use instead if the page turns out to be English.
+    as_english: str = ""
+
+    @property
+    def is_sure(self) -> bool:
+        return self.share >= 0.9 and not self.has_hole
+
+    @property
+    def is_legible(self) -> bool:
+        """Below this the text is mostly invented, and would give false hits."""
+        return self.share >= 0.5
+
+
+class Coverage(NamedTuple):
+    share: float
+    has_hole: bool
+
+
+def coverage(strip: Grey, spans: Iterable[tuple[int, int]]) -> Coverage:
+    """How much of the strip's ink lies in those spans of columns.
+
+    An engine's confidence speaks only of the letters that it gave. It passes over those of a script that it lacks.
+    """
+    count = strip.shape[1] // _SLICE
+    contrast = np.ptp(strip[_BODY, : count * _SLICE].reshape(-1, count, _SLICE), axis=(0, 2))
+    inked = contrast > np.percentile(contrast, 90) / 2
+    covered = np.zeros(count, bool)
+    for left, right in spans:
+        covered[max(left, 0) // _SLICE : right // _SLICE + 1] = True
+    # Slices with no covered one between them have the same running count of covered ones.
+    holes = np.bincount(covered.cumsum()[inked & ~covered], minlength=1)
+    share = (inked & covered).sum() / max(inked.sum(), 1)
+    return Coverage(float(share), bool(holes.max() * _SLICE >= _WORD_HOLE * STRIP_HEIGHT))

@@ -1,0 +1,115 @@
+"""Reads a line with the built-in recogniser, which knows the Latin alphabets, Chinese and Japanese."""
+
+import re
+from functools import cache
+from itertools import pairwise
+from statistics import fmean
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from searchmcp.extract.ocr import models, spelling
+from searchmcp.extract.ocr.attempts import Attempt, coverage
+from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey
+
+# The model gives one guess for every so many columns.
+_STEP = 8
+_SURE_LETTER, _POSSIBLE_LETTER = 0.75, 0.01
+# A letter's ink lies within this many columns of where it is guessed. Chinese ones are the widest.
+_REACH = STRIP_HEIGHT // 2
+_SECOND_LOOK_ZOOM = 0.75
+# It knows only some of the letters of these two, and drops the others without a sign of doubt.
+_HALF_KNOWN = {"Vietnamese": re.compile("[ưƯơƠ]"), "Greek": re.compile("[α-ω]{3}|[ΓΔΘΛΞΠΣΦΨΩ][Α-Ω]")}
+_HALF_KNOWN_SHARE = 0.55
+
+
+class _Letter(NamedTuple):
+    column: int
+    choices: spelling.Choices
+
+    @property
+    def text(self) -> str:
+        return self.choices[0][0]
+
+    @property
+    def likelihood(self) -> float:
+        return self.choices[0][1]
+
+
+def read(strip: Grey) -> Attempt:
+    letters = _letters(strip)
+    if letters and _mean_likelihood(letters) > 0.7 and any(map(_is_in_doubt, letters)):
+        # Dot-matrix and broken type are clearer from further away.
+        afar = [each._replace(column=round(each.column / _SECOND_LOOK_ZOOM)) for each in _letters(_from_afar(strip))]
+        if len(afar) >= 0.9 * len(letters) and _mean_likelihood(afar) > _mean_likelihood(letters):
+            letters = afar
+    return _attempt(strip, letters)
+
+
+def glance(strip: Grey) -> Attempt:
+    """With no second look."""
+    return _attempt(strip, _letters(strip))
+
+
+def half_known_script(text: str) -> str:
+    """The name of the script, if the text shows signs of one that the model cannot spell."""
+    return next((script for script, signs in _HALF_KNOWN.items() if signs.search(text)), "")
+
+
+def _attempt(strip: Grey, letters: list[_Letter]) -> Attempt:
+    text = " ".join("".join(letter.text for letter in letters).split())
+    if not text:
+        return Attempt()
+    sure = [letter for letter in letters if not letter.text.isspace() and not _is_in_doubt(letter)]
+    covered = coverage(strip, ((letter.column - _REACH, letter.column + _REACH) for letter in sure))
+    share = min(covered.share, len(sure) / len(text.replace(" ", "")))
+    if half_known_script(text):
+        share = min(share, _HALF_KNOWN_SHARE)
+    as_english = " ".join(spelling.settled([letter.choices for letter in letters]).split())
+    return Attempt(text, share, covered.has_hole, as_english)
+
+
+def _letters(strip: Grey) -> list[_Letter]:
+    guesses = models.run(models.RECOGNISER, strip)
+    best = guesses.argmax(axis=1)
+    # A letter may be guessed several times in a row. Guess 0 stands for nothing, and parts double letters.
+    edges = np.flatnonzero(np.diff(best, prepend=0, append=0))
+    runs = [(start, stop) for start, stop in pairwise(edges) if best[start]]
+    return [
+        _Letter(int(start) * _STEP, _choices(guesses[start + guesses[start:stop, best[start]].argmax()], best[start]))
+        for start, stop in runs
+    ]
+
+
+def _choices(guess: NDArray[np.float32], best: int) -> spelling.Choices:
+    # Whether there is a letter at all is another matter than which it is.
+    total = float(1 - guess[0])
+    is_plain = guess[best] > (1 - _POSSIBLE_LETTER) * total
+    possible = [best] if is_plain else np.flatnonzero(guess[1:] > _POSSIBLE_LETTER * total) + 1
+    likeliest = sorted({best, *possible}, key=lambda at: -guess[at])[:4]
+    return [(_alphabet()[at], float(guess[at]) / total) for at in likeliest]
+
+
+def _is_in_doubt(letter: _Letter) -> bool:
+    """Full stops and dashes matter little, and an index ignores case."""
+    same = sum(likelihood for text, likelihood in letter.choices if text.lower() == letter.text.lower())
+    return letter.text.isalnum() and same < _SURE_LETTER
+
+
+def _mean_likelihood(letters: list[_Letter]) -> float:
+    return fmean(letter.likelihood for letter in letters)
+
+
+def _from_afar(strip: Grey) -> Grey:
+    small = cv2.resize(strip, None, fx=_SECOND_LOOK_ZOOM, fy=_SECOND_LOOK_ZOOM, interpolation=cv2.INTER_AREA)
+    margin = (STRIP_HEIGHT - small.shape[0]) // 2
+    padded = np.pad(small, ((margin, margin), (0, _STEP)), constant_values=np.median(small[[0, -1]]))
+    return np.asarray(cv2.GaussianBlur(padded, (0, 0), 1.3))
+
+
+@cache
+def _alphabet() -> list[str]:
+    listed = models.session(models.RECOGNISER).get_modelmeta().custom_metadata_map["character"]
+    return ["", *listed.removesuffix("\n").split("\n"), " "]

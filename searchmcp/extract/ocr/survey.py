@@ -1,0 +1,124 @@
+"""Finds all the lines of a picture at little cost: one look from afar, then closer ones where marks are left over."""
+
+import math
+from statistics import median
+
+import cv2
+import numpy as np
+
+from searchmcp.extract.ocr import detector, lines, marks
+from searchmcp.extract.ocr.lines import Grey, Line
+
+# This many pixels show the detector the lines of an ordinary page.
+_FIRST_PIXELS = 440_000
+_MOST_PIXELS = 16_000_000
+# Small pictures have small type, which is enlarged up to this much.
+_MOST_ZOOM = 2
+_CLOSER_LOOKS = 2
+# Lines lower than the first figure, in the detector's pixels, begin to merge or vanish.
+_LOWEST_LINE, _GOOD_LINE = 8, 16
+# What has more separate marks than this for each height of its length is a block of small print, not a line.
+_MARKS_IN_A_LINE = 25
+_SPOT_PIXELS = 224
+# What is taken in around leftover marks, in the pixels of their mask.
+_SURROUNDINGS = np.ones((21, 41), np.uint8)
+
+
+class Survey:
+    def __init__(self, small: Grey) -> None:
+        """`small` is the picture at any size from `marks.PIXELS` up."""
+        zoom = min(1, math.sqrt(marks.PIXELS / small.size))
+        size = [max(1, round(side * zoom)) for side in reversed(small.shape)]
+        overview = np.asarray(cv2.resize(small, size, interpolation=cv2.INTER_AREA))
+        self._is_plain = marks.is_plain(overview)
+        self._marks = marks.fine_marks(overview)
+        # The lines and the zoom are in the pixels of the overview throughout.
+        self._zoom = min(_MOST_ZOOM, math.sqrt(_FIRST_PIXELS / overview.size))
+        self._found = [line for line in detector.lines_at(overview, self._zoom) if not self._is_block(line)]
+
+    def may_have_text(self) -> bool:
+        """False for the usual photo, which then need not be decoded in full."""
+        if self._found or marks.densest_spots(self._marks):
+            return True
+        return self._is_plain and bool(marks.without_specks(self._marks).any())
+
+    def lines_in(self, picture: Grey) -> list[Line]:
+        """`picture` is the same in full detail."""
+        scale = math.sqrt(picture.size / self._marks.size)
+        for look in range(_CLOSER_LOOKS):
+            low = [line for line in self._found if line.height * self._zoom < _LOWEST_LINE]
+            clear = [line for line in self._found if line not in low]
+            stray = self._marks & ~self._mask(clear, tall=1.3)
+            small_print = [line for line in low if line.is_distinct and line.span >= 3]
+            if not look:
+                small_print = self._at_spots(picture, scale, stray) or small_print
+            is_paper = self._is_plain or any(line.is_distinct for line in clear)
+            if not small_print and (look or not is_paper):
+                break
+            self._look_closer(picture, scale, marks.without_specks(stray) | self._mask(low), small_print)
+        return [line.scaled(scale) for line in self._found]
+
+    def _at_spots(self, picture: Grey, scale: float, stray: Grey) -> list[Line]:
+        """The lines seen from close by in the thick of the stray marks. They tell the size of the type."""
+        zoom = min(4 * self._zoom, _MOST_ZOOM * scale)
+        reach = round(_SPOT_PIXELS / zoom / 2)
+        for x, y in marks.densest_spots(stray):
+            seen = self._lines_within(
+                picture, scale, (max(x - reach, 0), max(y - reach, 0), 2 * reach, 2 * reach), zoom
+            )
+            if sure := [line for line in seen if line.is_distinct and line.span >= 2]:
+                return sure
+        return []
+
+    def _look_closer(self, picture: Grey, scale: float, wanted: Grey, small_print: list[Line]) -> None:
+        height = median(line.height for line in small_print or self._found) if small_print or self._found else 0
+        zoom = max(1.5 * self._zoom, _GOOD_LINE / height) if height else 2.5 * self._zoom
+        zoom = min(zoom, _MOST_ZOOM * scale, math.sqrt(_MOST_PIXELS / self._marks.size))
+        if zoom < 1.2 * self._zoom or not wanted.any():
+            return
+        # A line beside leftover marks may have been seen in part only, so it is looked at again too.
+        near = np.asarray(cv2.dilate(wanted, _SURROUNDINGS[:3, :15]))
+        doubted = [line for line in self._found if _share_in(near, line) > 0]
+        kept = [line for line in self._found if line not in doubted]
+        boxes = _boxes(np.asarray(cv2.dilate(wanted | self._mask(doubted), _SURROUNDINGS)))
+        known = self._mask(kept)
+        seen = [line for box in boxes for line in self._lines_within(picture, scale, box, zoom)]
+        new = [line for line in seen if _share_in(known, line) < 0.5]
+        # Very large letters are seen only from afar.
+        replaced = self._mask(new)
+        self._found = kept + new + [line for line in doubted if _share_in(replaced, line) < 0.2]
+        self._zoom = zoom
+
+    def _lines_within(self, picture: Grey, scale: float, box: tuple[int, ...], zoom: float) -> list[Line]:
+        left, top, width, height = (round(side * scale) for side in box)
+        part = picture[top : top + height, left : left + width]
+        if not part.size:
+            return []
+        seen = detector.lines_at(part, zoom / scale, lines.usual_angle(self._found))
+        return [line._replace(x=line.x + left, y=line.y + top).scaled(1 / scale) for line in seen]
+
+    def _is_block(self, line: Line) -> bool:
+        if line.height < 2 * _LOWEST_LINE:
+            return False
+        count, _ = cv2.connectedComponents(self._marks & self._mask([line]))
+        return count > _MARKS_IN_A_LINE * line.span
+
+    def _mask(self, found: list[Line], tall: float = 1) -> Grey:
+        mask = np.zeros_like(self._marks)
+        for line in found:
+            cv2.fillPoly(mask, [line.outline(tall).round().astype(np.int32)], 1)
+        return mask
+
+
+def _share_in(mask: Grey, line: Line) -> float:
+    return float(lines.strip(mask, line, squeeze=0.3).mean())
+
+
+def _boxes(mask: Grey) -> list[tuple[int, ...]]:
+    """Rectangles that cover the mask and do not overlap, as (left, top, width, height)."""
+    while True:
+        boxes = [tuple(map(int, box[:4])) for box in cv2.connectedComponentsWithStats(mask)[2][1:]]
+        if sum(width * height for _, _, width, height in boxes) == np.count_nonzero(mask):
+            return boxes
+        for left, top, width, height in boxes:
+            mask[top : top + height, left : left + width] = 1

@@ -1,0 +1,117 @@
+"""Gives the detected lines to Tesseract: those in other scripts, and English prose, which it reads faster."""
+
+import io
+import re
+from itertools import groupby, pairwise
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from searchmcp.extract.ocr import lines, paddle, tesseract
+from searchmcp.extract.ocr.attempts import Attempt, Coverage, coverage
+from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey, Line
+from searchmcp.extract.ocr.tesseract import Page, Word
+
+_BORDER = 12
+_NO_DIRECTION_MARKS = str.maketrans("", "", "\u200e\u200f")
+# Thai and Persian have marks well above and below the line.
+_TALL = 1.25
+# Tesseract's time grows with the width, and it reads narrowed English as well.
+_SQUEEZE = 0.75
+# Words under the first confidence are mostly wrong. Those under the second are worth a second opinion.
+_LEGIBLE_WORD, _SURE_WORD = 60, 85
+# Tesseract drops decimal points and takes 1 for I, with full confidence.
+_MAY_BE_A_NUMBER = re.compile(r"\d|^\W*[Il]st\b")
+
+
+def read(picture: Grey, found: list[Line], languages: str) -> list[Attempt]:
+    strips = [_black_on_white(lines.strip(picture, line, _TALL)) for line in found]
+    return [_attempt(*pair) for pair in zip(strips, _pages(strips, languages), strict=True)]
+
+
+def read_english(picture: Grey, found: list[Line]) -> list[Attempt]:
+    """The built-in recogniser reads the numbers and the doubtful words again."""
+    strips = [_black_on_white(lines.strip(picture, line, squeeze=_SQUEEZE)) for line in found]
+    pages = _pages(strips, "eng")
+    return [_corrected(*each) for each in zip(strips, pages, strict=True)]
+
+
+def script_of(picture: Grey, found: list[Line]) -> tesseract.Script:
+    strips = [_black_on_white(lines.strip(picture, line, _TALL))[:, : 30 * STRIP_HEIGHT] for line in found]
+    width = max(strip.shape[1] for strip in strips)
+    evened = [np.pad(strip, ((0, 0), (0, width - strip.shape[1])), constant_values=255) for strip in strips]
+    return tesseract.script_of(_tiff([np.vstack([_bordered(strip) for strip in evened])]))
+
+
+def _pages(strips: list[Grey], languages: str) -> list[Page]:
+    if not strips:
+        return []
+    file = _tiff([_bordered(strip) for strip in strips])
+    pages = tesseract.recognise(file, languages, tesseract.ONE_LINE, tessedit_do_invert=0)
+    if len(pages) != len(strips):
+        raise tesseract.OcrError("Tesseract passed over some lines")
+    return pages
+
+
+def _attempt(strip: Grey, page: Page) -> Attempt:
+    letters = sum(len(word.text) for word in page.words)
+    legible = sum(len(word.text) for word in page.words if word.confidence >= _LEGIBLE_WORD)
+    covered = _coverage(strip, page.words)
+    text = " ".join(page.lines).translate(_NO_DIRECTION_MARKS).strip()
+    return Attempt(text, legible / max(letters, 1) * covered.share, covered.has_hole)
+
+
+def _corrected(strip: Grey, page: Page) -> Attempt:
+    """Not sure if Tesseract passed over some ink, or if a doubt remains."""
+    words, parts = page.words, []
+    if not words or _coverage(strip, words).share < 0.98:
+        return Attempt()
+    cuts = [0, *((one.right + other.left) // 2 - _BORDER for one, other in pairwise(words)), strip.shape[1]]
+    for in_doubt, group in groupby(range(len(words)), lambda at: _is_in_doubt(words[at])):
+        run = list(group)
+        if not in_doubt:
+            parts += [words[at].text for at in run]
+            continue
+        piece = strip[:, max(cuts[run[0]], 0) : cuts[run[-1] + 1]]
+        if not piece.size:
+            return Attempt()
+        widened = cv2.resize(piece, None, fx=1 / _SQUEEZE, fy=1)
+        second = paddle.read(np.pad(widened, ((0, 0), (_BORDER, _BORDER)), constant_values=255))
+        if not second.is_sure:
+            return Attempt()
+        parts.append(second.as_english)
+    return Attempt(" ".join(parts), 1)
+
+
+def _is_in_doubt(word: Word) -> bool:
+    return word.confidence < _SURE_WORD or bool(_MAY_BE_A_NUMBER.search(word.text))
+
+
+def _coverage(strip: Grey, words: list[Word]) -> Coverage:
+    # Its boxes are a little off, by more in scripts that it cuts into letters.
+    reach = STRIP_HEIGHT // 3
+    return coverage(strip, ((word.left - _BORDER - reach, word.right - _BORDER + reach) for word in words))
+
+
+def _black_on_white(strip: Grey) -> Grey:
+    """Evens out shadows, shading and faint print, which Tesseract's one threshold for a picture cannot."""
+    darkest, paper, lightest = np.percentile(strip[::2, ::2], (2, 50, 98))
+    if lightest - paper > 1.5 * (paper - darkest):
+        strip = 255 - strip
+    paper_along = cv2.blur(cv2.dilate(strip.max(axis=0)[None], np.ones((1, 15))), (STRIP_HEIGHT, 1))
+    even = cv2.divide(strip, np.repeat(paper_along, STRIP_HEIGHT, axis=0), scale=255)
+    ink, paper = np.percentile(even[::2, ::2], (1, 60))
+    gain = 255 / max(paper - ink, 16)
+    return np.asarray(cv2.addWeighted(even, gain, even, 0, 255 - paper * gain))
+
+
+def _bordered(strip: Grey) -> Grey:
+    return np.pad(strip, _BORDER, constant_values=255)
+
+
+def _tiff(pages: list[Grey]) -> bytes:
+    first, *rest = map(Image.fromarray, pages)
+    file = io.BytesIO()
+    first.save(file, "TIFF", save_all=True, append_images=rest)
+    return file.getvalue()

@@ -1,0 +1,156 @@
+"""Chooses for each line of a page the engine and language that read it, and keeps the best attempt."""
+
+import re
+from statistics import fmean
+
+from searchmcp.extract.ocr import lines, paddle, scripts, spelling, tesseract_lines
+from searchmcp.extract.ocr.attempts import Attempt
+from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey, Line
+
+# Lengths are in heights of the line. Lines of prose are at least this long.
+_PROSE_SPAN = 15
+# With less prose than this, starting Tesseract costs more than it saves.
+_WORTH_TESSERACT = 250
+# Unread marks shorter than this are mostly ticks, bullets and smudges.
+_WORD_SPAN = 2
+# A page is counted when more than this share of its text is in doubt.
+_MOST_DOUBT = 0.05
+_SAMPLES, _SAMPLE_SPAN = 4, 12
+_MOST_LANGUAGES_TRIED = 4
+# Frequent English words that are no words in its neighbours' languages.
+_ENGLISH = re.compile(r"\b(the|and|of|that|with|this|shall|which|from|any|you|such|not|its|are|have)\b", re.IGNORECASE)
+
+
+class Transcript:
+    def __init__(self, picture: Grey, found: list[Line], languages: list[str], is_auto: bool) -> None:
+        """`languages` are those of Tesseract that may be used: the best for the page if `is_auto`, else together."""
+        self._picture = picture
+        self._languages = languages
+        self._is_auto = is_auto
+        self.lines = list(found)
+        self.attempts = [Attempt()] * len(found)
+        # What the lines that the built-in recogniser cannot read seem to be written in.
+        self._script = ""
+
+    def read(self) -> None:
+        samples = self._samples_right_way_up()
+        is_foreign = _mean_share(samples) < 0.6 and self._is_incomplete()
+        if is_foreign:
+            self._read_other_script(" ".join(sample.text for sample in samples))
+        elif "eng" in self._languages and _ENGLISH.search(" ".join(sample.text for sample in samples)):
+            self._read_english_prose()
+        self._read_built_in()
+        if self._is_incomplete() and not (is_foreign and self._script):
+            self._read_other_script(" ".join(self.attempts[at].text for at in self._unsure()))
+
+    def gap(self) -> str:
+        return scripts.gap(self._script, frozenset(self._languages)) if self._is_incomplete() else ""
+
+    def legible(self) -> list[tuple[Line, str]]:
+        pairs = [pair for pair in zip(self.lines, self.attempts, strict=True) if pair[1].is_legible]
+        has_choice = any(attempt.as_english not in ("", attempt.text) for _, attempt in pairs)
+        if has_choice and spelling.is_english(attempt.text for _, attempt in pairs):
+            return [(line, attempt.as_english or attempt.text) for line, attempt in pairs]
+        return [(line, attempt.text) for line, attempt in pairs]
+
+    def _is_incomplete(self) -> bool:
+        pairs = zip(self.lines, self.attempts, strict=True)
+        real = [(line, attempt) for line, attempt in pairs if line.is_distinct or attempt.is_legible]
+        if any(line.span >= _WORD_SPAN and (attempt.has_hole or not attempt.is_legible) for line, attempt in real):
+            return True
+        in_doubt = sum(line.span * (1 - attempt.share) for line, attempt in real)
+        return in_doubt > max(_WORD_SPAN, _MOST_DOUBT * sum(line.span for line, _ in real))
+
+    def _turn_over(self) -> None:
+        self.lines = [line.upside_down() for line in self.lines]
+
+    def _unsure(self) -> list[int]:
+        return [at for at, attempt in enumerate(self.attempts) if not attempt.is_sure]
+
+    def _longest(self, chosen: list[int], count: int) -> list[Line]:
+        return sorted((self.lines[at] for at in chosen), key=lambda line: (not line.is_distinct, -line.span))[:count]
+
+    def _keep_better(self, at: int, attempt: Attempt) -> None:
+        if attempt.share > self.attempts[at].share:
+            self.attempts[at] = attempt
+
+    def _samples_right_way_up(self) -> list[Attempt]:
+        """The starts of a few long lines. If they read better turned over, so is the page."""
+        longer = self._longest(self._unsure(), max(_SAMPLES, len(self.lines) // 2))
+        chosen = longer[:: max(1, len(longer) // _SAMPLES)][:_SAMPLES]
+        strips = [lines.strip(self._picture, line)[:, : _SAMPLE_SPAN * STRIP_HEIGHT] for line in chosen]
+        upright = [paddle.glance(strip) for strip in strips]
+        if _mean_share(upright) >= 0.85:
+            return upright
+        turned = [paddle.glance(strip[::-1, ::-1]) for strip in strips]
+        if _mean_share(turned) < max(0.6, _mean_share(upright) + 0.15):
+            return upright
+        self._turn_over()
+        return turned
+
+    def _read_english_prose(self) -> None:
+        prose = [at for at, line in enumerate(self.lines) if line.span >= _PROSE_SPAN]
+        if sum(self.lines[at].span for at in prose) >= _WORTH_TESSERACT:
+            attempts = tesseract_lines.read_english(self._picture, [self.lines[at] for at in prose])
+            for at, attempt in zip(prose, attempts, strict=True):
+                self._keep_better(at, attempt)
+
+    def _read_built_in(self) -> None:
+        usual = lines.usual_angle(self.lines)
+        for at, line in enumerate(self.lines):
+            earlier = self.attempts[at]
+            # In a table of Thai, Tesseract reads the figures worse.
+            if earlier.is_sure and (line.span >= _PROSE_SPAN or not earlier.text.isascii()):
+                continue
+            strip = lines.strip(self._picture, line)
+            attempt = paddle.read(strip)
+            # A label up the side of a page may run either way.
+            if not attempt.is_sure and abs(line.angle - usual) > 1:
+                attempt = max(attempt, paddle.read(strip[::-1, ::-1]), key=lambda tried: tried.share)
+            if attempt.share >= earlier.share:
+                self.attempts[at] = attempt
+
+    def _read_other_script(self, seen: str) -> None:
+        """`seen` is what the built-in recogniser made of the lines."""
+        unsure = self._unsure()
+        guess = tesseract_lines.script_of(self._picture, self._longest(unsure, 6))
+        self._script = paddle.half_known_script(seen) or guess.name
+        samples = self._longest(unsure, 3)
+        language = self._language_of(samples)
+        if not language and guess.turn == 180:
+            language = self._language_of([line.upside_down() for line in samples])
+            if language:
+                self._turn_over()
+        if not language:
+            return
+        self._read_in(language, unsure)
+        # With English beside it Tesseract misreads more of the script, so only doubtful lines are tried that way.
+        if self._is_auto and "eng" in self._languages:
+            self._read_in(f"{language}+eng", [at for at in unsure if self.attempts[at].share < 0.97])
+
+    def _read_in(self, language: str, chosen: list[int]) -> None:
+        attempts = tesseract_lines.read(self._picture, [self.lines[at] for at in chosen], language)
+        for at, attempt in zip(chosen, attempts, strict=True):
+            self._keep_better(at, attempt)
+
+    def _language_of(self, samples: list[Line]) -> str | None:
+        """The script is only a guess, so its languages must read the samples, or else others are tried."""
+        if not self._is_auto:
+            return self._best_of(["+".join(self._languages)] if self._languages else [], samples, 0.5)
+        at_hand = {script: scripts.among(script, frozenset(self._languages)) for script in scripts.LANGUAGES}
+        likely = at_hand.pop(self._script, [])
+        others = [languages[0] for languages in at_hand.values() if languages]
+        return self._best_of(likely, samples, 0.5) or self._best_of(others, samples, 0.75)
+
+    def _best_of(self, languages: list[str], samples: list[Line], least: float) -> str | None:
+        scores = {}
+        for language in languages[:_MOST_LANGUAGES_TRIED]:
+            attempts = tesseract_lines.read(self._picture, samples, language)
+            if _mean_share(attempts) >= least:
+                has_signs = scripts.shows_signs_of(language, " ".join(attempt.text for attempt in attempts))
+                scores[language] = _mean_share(attempts) + (0.2 if has_signs else 0)
+        return max(scores, key=scores.__getitem__, default=None)
+
+
+def _mean_share(attempts: list[Attempt]) -> float:
+    return fmean(attempt.share for attempt in attempts)
