@@ -22,6 +22,8 @@ class Attempt(NamedTuple):
     has_hole: bool = False
     # The text to use instead if the page turns out to be English.
     as_english: str = ""
+    # The share of its words that the engine itself expects to have a wrong letter.
+    wrong: float = 0
 
     @property
     def is_sure(self) -> bool:

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from itertools import pairwise
+from math import prod
 from statistics import fmean
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ _SURE_LETTER, _POSSIBLE_LETTER = 0.75, 0.01
 # A letter's ink lies within this many columns of where it is guessed. Chinese ones are the widest.
 _REACH = STRIP_HEIGHT // 2
 _SECOND_LOOK_ZOOM = 0.75
+_WORD = re.compile("[0-9A-Za-zÀ-ɏ]+|\\w")
 # It knows only some of the letters of these two, and drops the others without a sign of doubt.
 _HALF_KNOWN = {"Vietnamese": re.compile("[ưƯơƠ]"), "Greek": re.compile("[α-ω]{3}|[ΓΔΘΛΞΠΣΦΨΩ][Α-Ω]")}
 _HALF_KNOWN_SHARE = 0.55
@@ -68,7 +70,7 @@ def _attempt(strip: Grey, letters: list[_Letter]) -> Attempt:
     if half_known_script(text):
         share = min(share, _HALF_KNOWN_SHARE)
     as_english = " ".join(spelling.settled([letter.choices for letter in letters]).split())
-    return Attempt(text, share, covered.has_hole, as_english)
+    return Attempt(text, share, covered.has_hole, as_english, _share_of_wrong_words(letters))
 
 
 def _letters(strip: Grey) -> list[_Letter]:
@@ -93,9 +95,21 @@ def _choices(guess: NDArray[np.float32], best: int) -> spelling.Choices:
 
 
 def _is_in_doubt(letter: _Letter) -> bool:
-    """Full stops and dashes matter little, and an index ignores case."""
-    same = sum(likelihood for text, likelihood in letter.choices if text.lower() == letter.text.lower())
-    return letter.text.isalnum() and same < _SURE_LETTER
+    return _likelihood_in_any_case(letter) < _SURE_LETTER
+
+
+def _likelihood_in_any_case(letter: _Letter) -> float:
+    """An index ignores case, and full stops and dashes matter little."""
+    if not letter.text.isalnum():
+        return 1
+    return sum(likelihood for text, likelihood in letter.choices if text.lower() == letter.text.lower())
+
+
+def _share_of_wrong_words(letters: list[_Letter]) -> float:
+    # Each Chinese or Japanese letter stands alone, as in an index.
+    words = _WORD.finditer("".join(letter.text for letter in letters))
+    right = [prod(map(_likelihood_in_any_case, letters[word.start() : word.end()])) for word in words]
+    return 1 - fmean(right or [1])
 
 
 def _mean_likelihood(letters: list[_Letter]) -> float:

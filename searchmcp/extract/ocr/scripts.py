@@ -66,7 +66,7 @@ def gap(script: str, languages: frozenset[str]) -> str:
     if script in LANGUAGES and not among(script, languages):
         needed = " or ".join(LANGUAGES[script][:2])
         return f"it has text in {script} script, which OCR reads only with Tesseract and its language {needed}"
-    if script or languages & ALL:
+    if languages & ALL:
         return "OCR could not make out some text: it may be handwritten, blurred, or in a script that it lacks"
     return (
         "OCR could not make out some text: it may be handwritten, blurred, "

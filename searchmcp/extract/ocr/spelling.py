@@ -29,9 +29,10 @@ def settled(letters: list[Choices]) -> str:
     return _WORD.sub(lambda word: _settled_word(word[0], letters[word.start() : word.end()]), text)
 
 
-def is_english(texts: Iterable[str]) -> bool:
+def english_share(texts: Iterable[str]) -> float:
+    """The share of their longer words that are English."""
     words = [word for text in texts for word in _WORD.findall(text) if word.isalpha()]
-    return sum(word in _words() for word in words) > len(words) / 2
+    return sum(word in _words() for word in words) / max(len(words), 1)
 
 
 def _settled_word(word: str, letters: list[Choices]) -> str:

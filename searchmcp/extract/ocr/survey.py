@@ -17,8 +17,9 @@ _MOST_ZOOM = 2
 _CLOSER_LOOKS = 2
 # Lines lower than the first figure, in the detector's pixels, begin to merge or vanish.
 _LOWEST_LINE, _GOOD_LINE = 8, 16
-# What has more separate marks than this for each height of its length is a block of small print, not a line.
-_MARKS_IN_A_LINE = 25
+# In radians. A line that departs further from the others may be several that have run together.
+_ASKEW = 0.06
+_RULE_FLATNESS = 2.5
 _SPOT_PIXELS = 224
 # What is taken in around leftover marks, in the pixels of their mask.
 _SURROUNDINGS = np.ones((21, 41), np.uint8)
@@ -34,7 +35,7 @@ class Survey:
         self._marks = marks.fine_marks(overview)
         # The lines and the zoom are in the pixels of the overview throughout.
         self._zoom = min(_MOST_ZOOM, math.sqrt(_FIRST_PIXELS / overview.size))
-        self._found = [line for line in detector.lines_at(overview, self._zoom) if not self._is_block(line)]
+        self._found = detector.lines_at(overview, self._zoom)
 
     def may_have_text(self) -> bool:
         """False for the usual photo, which then need not be decoded in full."""
@@ -46,17 +47,36 @@ class Survey:
         """`picture` is the same in full detail."""
         scale = math.sqrt(picture.size / self._marks.size)
         for look in range(_CLOSER_LOOKS):
-            low = [line for line in self._found if line.height * self._zoom < _LOWEST_LINE]
-            clear = [line for line in self._found if line not in low]
-            stray = self._marks & ~self._mask(clear, tall=1.3)
-            small_print = [line for line in low if line.is_distinct and line.span >= 3]
-            if not look:
-                small_print = self._at_spots(picture, scale, stray) or small_print
-            is_paper = self._is_plain or any(line.is_distinct for line in clear)
-            if not small_print and (look or not is_paper):
+            unclear = self._unclear(picture, scale)
+            stray = marks.without_specks(self._marks & ~self._mask(self._others(unclear), tall=1.3))
+            small_print = [line for line in unclear if self._is_low(line) and line.is_distinct and line.span >= 3]
+            if look == 0:
+                small_print = self._at_spots(picture, scale, stray if self._is_plain else self._marks) or small_print
+                if not (small_print or self._is_plain or any(line.is_distinct for line in self._found)):
+                    break
+                # From too far away, a column of figures or a whole paragraph may pass for a line.
+                if small_print and _height(small_print) * self._zoom < _GOOD_LINE * 0.7:
+                    unclear = self._found
+            elif not small_print:
                 break
-            self._look_closer(picture, scale, marks.without_specks(stray) | self._mask(low), small_print)
-        return [line.scaled(scale) for line in self._found]
+            self._look_closer(picture, scale, stray | self._mask(unclear), _height(small_print or self._found))
+        found = [line.scaled(scale) for line in self._found]
+        return [line._replace(is_distinct=False) if _is_rule(picture, line) else line for line in found]
+
+    def _unclear(self, picture: Grey, scale: float) -> list[Line]:
+        usual = lines.usual_angle(self._found)
+        return [
+            line
+            for line in self._found
+            if self._is_low(line) or abs(line.angle - usual) > _ASKEW or _is_several(picture, line.scaled(scale))
+        ]
+
+    def _is_low(self, line: Line) -> bool:
+        return line.height * self._zoom < _LOWEST_LINE
+
+    def _others(self, chosen: list[Line]) -> list[Line]:
+        left_out = set(chosen)
+        return [line for line in self._found if line not in left_out]
 
     def _at_spots(self, picture: Grey, scale: float, stray: Grey) -> list[Line]:
         """The lines seen from close by in the thick of the stray marks. They tell the size of the type."""
@@ -70,8 +90,8 @@ class Survey:
                 return sure
         return []
 
-    def _look_closer(self, picture: Grey, scale: float, wanted: Grey, small_print: list[Line]) -> None:
-        height = median(line.height for line in small_print or self._found) if small_print or self._found else 0
+    def _look_closer(self, picture: Grey, scale: float, wanted: Grey, height: float) -> None:
+        """`height` is that of the lines to expect, or 0."""
         zoom = max(1.5 * self._zoom, _GOOD_LINE / height) if height else 2.5 * self._zoom
         zoom = min(zoom, _MOST_ZOOM * scale, math.sqrt(_MOST_PIXELS / self._marks.size))
         if zoom < 1.2 * self._zoom or not wanted.any():
@@ -79,7 +99,7 @@ class Survey:
         # A line beside leftover marks may have been seen in part only, so it is looked at again too.
         near = np.asarray(cv2.dilate(wanted, _SURROUNDINGS[:3, :15]))
         doubted = [line for line in self._found if _share_in(near, line) > 0]
-        kept = [line for line in self._found if line not in doubted]
+        kept = self._others(doubted)
         boxes = _boxes(np.asarray(cv2.dilate(wanted | self._mask(doubted), _SURROUNDINGS)))
         known = self._mask(kept)
         seen = [line for box in boxes for line in self._lines_within(picture, scale, box, zoom)]
@@ -97,17 +117,29 @@ class Survey:
         seen = detector.lines_at(part, zoom / scale, lines.usual_angle(self._found))
         return [line._replace(x=line.x + left, y=line.y + top).scaled(1 / scale) for line in seen]
 
-    def _is_block(self, line: Line) -> bool:
-        if line.height < 2 * _LOWEST_LINE:
-            return False
-        count, _ = cv2.connectedComponents(self._marks & self._mask([line]))
-        return count > _MARKS_IN_A_LINE * line.span
-
     def _mask(self, found: list[Line], tall: float = 1) -> Grey:
         mask = np.zeros_like(self._marks)
         for line in found:
             cv2.fillPoly(mask, [line.outline(tall).round().astype(np.int32)], 1)
         return mask
+
+
+def _height(found: list[Line]) -> float:
+    return median(line.height for line in found) if found else 0
+
+
+def _is_several(picture: Grey, line: Line) -> bool:
+    """Whether a bare band runs along its middle, where one line would have the most ink."""
+    ink = lines.strip(picture, line, squeeze=0.25).std(axis=1)
+    above, below = np.maximum.accumulate(ink), np.maximum.accumulate(ink[::-1])[::-1]
+    middle = slice(len(ink) * 3 // 10, len(ink) * 7 // 10)
+    return bool((ink < 0.5 * np.minimum(above, below))[middle].any())
+
+
+def _is_rule(picture: Grey, line: Line) -> bool:
+    """Whether it is a row of dashes or equals signs, which have hardly any upright strokes."""
+    strip = lines.strip(picture, line, tall=0.8).astype(np.float32)
+    return bool(np.square(np.diff(strip, axis=0)).sum() > _RULE_FLATNESS * np.square(np.diff(strip, axis=1)).sum())
 
 
 def _share_in(mask: Grey, line: Line) -> float:

@@ -1,6 +1,5 @@
 """Chooses for each line of a page the engine and language that read it, and keeps the best attempt."""
 
-import re
 from statistics import fmean
 
 from searchmcp.extract.ocr import lines, paddle, scripts, spelling, tesseract_lines
@@ -15,10 +14,11 @@ _WORTH_TESSERACT = 250
 _WORD_SPAN = 2
 # A page is counted when more than this share of its text is in doubt.
 _MOST_DOUBT = 0.05
+_WORTH_NAMING = 12
 _SAMPLES, _SAMPLE_SPAN = 4, 12
 _MOST_LANGUAGES_TRIED = 4
-# Frequent English words that are no words in its neighbours' languages.
-_ENGLISH = re.compile(r"\b(the|and|of|that|with|this|shall|which|from|any|you|such|not|its|are|have)\b", re.IGNORECASE)
+# Shares of English words. Other languages have a few too, and a receipt is half names.
+_SURELY_ENGLISH, _MOSTLY_ENGLISH = 0.7, 0.45
 
 
 class Transcript:
@@ -37,19 +37,27 @@ class Transcript:
         is_foreign = _mean_share(samples) < 0.6 and self._is_incomplete()
         if is_foreign:
             self._read_other_script(" ".join(sample.text for sample in samples))
-        elif "eng" in self._languages and _ENGLISH.search(" ".join(sample.text for sample in samples)):
+        elif "eng" in self._languages and spelling.english_share(sample.text for sample in samples) >= _SURELY_ENGLISH:
             self._read_english_prose()
         self._read_built_in()
         if self._is_incomplete() and not (is_foreign and self._script):
             self._read_other_script(" ".join(self.attempts[at].text for at in self._unsure()))
 
     def gap(self) -> str:
-        return scripts.gap(self._script, frozenset(self._languages)) if self._is_incomplete() else ""
+        if not self._is_incomplete():
+            return ""
+        # Tesseract names some script for any smudge, so it is believed only about a good stretch of text.
+        pairs = zip(self.lines, self.attempts, strict=True)
+        unread = sum(line.span for line, attempt in pairs if line.span >= 2 * _WORD_SPAN and attempt.share < 0.6)
+        return scripts.gap(self._script if unread >= _WORTH_NAMING else "", frozenset(self._languages))
 
     def legible(self) -> list[tuple[Line, str]]:
         pairs = [pair for pair in zip(self.lines, self.attempts, strict=True) if pair[1].is_legible]
         has_choice = any(attempt.as_english not in ("", attempt.text) for _, attempt in pairs)
-        if has_choice and spelling.is_english(attempt.text for _, attempt in pairs):
+        if (
+            has_choice
+            and spelling.english_share(attempt.as_english or attempt.text for _, attempt in pairs) >= _MOSTLY_ENGLISH
+        ):
             return [(line, attempt.as_english or attempt.text) for line, attempt in pairs]
         return [(line, attempt.text) for line, attempt in pairs]
 
@@ -58,7 +66,7 @@ class Transcript:
         real = [(line, attempt) for line, attempt in pairs if line.is_distinct or attempt.is_legible]
         if any(line.span >= _WORD_SPAN and (attempt.has_hole or not attempt.is_legible) for line, attempt in real):
             return True
-        in_doubt = sum(line.span * (1 - attempt.share) for line, attempt in real)
+        in_doubt = sum(line.span * max(1 - attempt.share, attempt.wrong) for line, attempt in real)
         return in_doubt > max(_WORD_SPAN, _MOST_DOUBT * sum(line.span for line, _ in real))
 
     def _turn_over(self) -> None:
