@@ -53,7 +53,7 @@ def photos(work):
 
 
 def photo(rng, paper=None):
-    """A real photo at a phone's size, with a sensor's grain. The paper lies in it askew, at a third to its full height."""
+    """A real photo at a phone's size, with grain. The paper lies askew in it, at 35% to 90% of its height."""
     with Image.open(rng.choice(sorted(PHOTOS.glob("*.jpg")))) as original:
         scene = ImageOps.fit(
             original.convert("RGB"), _PHOTO_SIZE, Image.Resampling.BICUBIC, centering=(rng.random(), 0.5)

@@ -45,11 +45,3 @@ def _read(picture: bytes, languages: list[str], is_auto: bool) -> Reading:
     from searchmcp.extract.ocr import page
 
     return page.read(picture, languages, is_auto)
-
-
-def usable_languages(languages: str) -> str | None:
-    return languages if capabilities(languages) else None
-
-
-def recognise(picture: bytes, languages: str, seconds: float) -> Reading:
-    return read_picture(picture, languages)

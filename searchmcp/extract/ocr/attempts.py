@@ -10,8 +10,8 @@ from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey
 # The rows that letters fill. Underlines and dotted leaders lie below them.
 _BODY = slice(STRIP_HEIGHT * 5 // 16, STRIP_HEIGHT * 9 // 16)
 _SLICE = 8
-# Unread ink over this many heights of the line is a word.
-_WORD_HOLE = 1
+# So many slices of unread ink among so many make a word.
+_HOLE, _WORD = 5, 14
 
 
 class Attempt(NamedTuple):
@@ -51,7 +51,6 @@ def coverage(strip: Grey, spans: Iterable[tuple[int, int]]) -> Coverage:
     covered = np.zeros(count, bool)
     for left, right in spans:
         covered[max(left, 0) // _SLICE : right // _SLICE + 1] = True
-    # Slices with no covered one between them have the same running count of covered ones.
-    holes = np.bincount(covered.cumsum()[inked & ~covered], minlength=1)
+    missed = np.convolve(inked & ~covered, np.ones(_WORD))
     share = (inked & covered).sum() / max(inked.sum(), 1)
-    return Coverage(float(share), bool(holes.max() * _SLICE >= _WORD_HOLE * STRIP_HEIGHT))
+    return Coverage(float(share), bool(missed.max() >= _HOLE))

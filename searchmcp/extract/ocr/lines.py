@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Grey = NDArray[np.uint8]
+# Bytes, one a pixel. OpenCV's type hints do not keep track of that.
+Grey = NDArray[Any]
 
 # The height that the built-in recogniser takes. It suits Tesseract too.
 STRIP_HEIGHT = 48
@@ -91,7 +92,7 @@ def strip(picture: Grey, line: Line, tall: float = 1, squeeze: float = 1) -> Gre
     along = np.linspace(-line.length / 2, line.length / 2, width * fine, dtype=np.float32)[None]
     across = np.linspace(-0.5, 0.5, STRIP_HEIGHT * fine, dtype=np.float32)[:, None] * float(line.height * tall)
     cut = cv2.remap(picture, *line.at(along, across), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(cv2.resize(cut, (width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA))
+    return cv2.resize(cut, (width, STRIP_HEIGHT), interpolation=cv2.INTER_AREA)
 
 
 def _direction(core: NDArray[Any]) -> float:

@@ -23,7 +23,7 @@ _MOST_SPOTS = 3
 def fine_marks(picture: Grey) -> Grey:
     """A mask of them. Light print on dark is looked for only in a plain picture, such as a slide."""
     is_dark = is_plain(picture) and np.median(picture[::4, ::4]) < 128
-    return _dark_marks(255 - picture if is_dark else picture)
+    return _dark_marks(picture) | _dark_marks(255 - picture) if is_dark else _dark_marks(picture)
 
 
 def is_plain(picture: Grey) -> bool:
@@ -34,7 +34,7 @@ def is_plain(picture: Grey) -> bool:
 
 def without_specks(marks: Grey) -> Grey:
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(marks)
-    return np.asarray(marks & (boxes[:, cv2.CC_STAT_AREA] > _LARGEST_SPECK)[labels])
+    return marks & np.take(boxes[:, cv2.CC_STAT_AREA] > _LARGEST_SPECK, np.asarray(labels, np.int32))
 
 
 def densest_spots(marks: Grey) -> list[tuple[int, int]]:

@@ -34,7 +34,7 @@ def run(name: str, picture: "Grey") -> Any:
 def session(name: str) -> Any:
     # ONNX Runtime reports to its maker unless this is set before it loads. The call covers Windows' event log.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
+    import onnxruntime  # type: ignore[import-untyped]
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
@@ -48,4 +48,5 @@ def session(name: str) -> Any:
 
 def _path(name: str) -> Path:
     package = find_spec("rapidocr")
-    return Path(package and package.origin or "").parent / "models" / name
+    assert package and package.origin
+    return Path(package.origin).parent / "models" / name

@@ -1,10 +1,12 @@
 """Reads a line with the built-in recogniser, which knows the Latin alphabets, Chinese and Japanese."""
 
 import re
+import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
 from math import prod
-from statistics import fmean
+from statistics import fmean, median
 from typing import NamedTuple
 
 import cv2
@@ -18,8 +20,8 @@ from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey
 # The model gives one guess for every so many columns.
 _STEP = 8
 _SURE_LETTER, _POSSIBLE_LETTER = 0.75, 0.01
-# A letter's ink lies within this many columns of where it is guessed. Chinese ones are the widest.
-_REACH = STRIP_HEIGHT // 2
+# A word that is less likely than this to be right was not read.
+_UNREAD_WORD = 0.3
 _SECOND_LOOK_ZOOM = 0.75
 _WORD = re.compile("[0-9A-Za-zÀ-ɏ]+|\\w")
 # It knows only some of the letters of these two, and drops the others without a sign of doubt.
@@ -65,12 +67,23 @@ def _attempt(strip: Grey, letters: list[_Letter]) -> Attempt:
     if not text:
         return Attempt()
     sure = [letter for letter in letters if not letter.text.isspace() and not _is_in_doubt(letter)]
-    covered = coverage(strip, ((letter.column - _REACH, letter.column + _REACH) for letter in sure))
+    covered = coverage(strip, _extents(sure))
     share = min(covered.share, len(sure) / len(text.replace(" ", "")))
     if half_known_script(text):
         share = min(share, _HALF_KNOWN_SHARE)
     as_english = " ".join(spelling.settled([letter.choices for letter in letters]).split())
-    return Attempt(text, share, covered.has_hole, as_english, _share_of_wrong_words(letters))
+    right = _word_likelihoods(letters)
+    has_hole = covered.has_hole or (min(right) < _UNREAD_WORD and as_english == text)
+    return Attempt(text, share, has_hole, as_english, 1 - fmean(right))
+
+
+def _extents(letters: list[_Letter]) -> Iterator[tuple[int, int]]:
+    """The columns that each letter's ink may fill. The model marks only one."""
+    pitch = median([after.column - before.column for before, after in pairwise(letters)] or [STRIP_HEIGHT])
+    for letter in letters:
+        is_square = unicodedata.east_asian_width(letter.text[0]) in "WF"
+        reach = STRIP_HEIGHT // 2 if is_square else round(min(0.6 * pitch, STRIP_HEIGHT / 2))
+        yield letter.column - reach, letter.column + reach
 
 
 def _letters(strip: Grey) -> list[_Letter]:
@@ -105,11 +118,11 @@ def _likelihood_in_any_case(letter: _Letter) -> float:
     return sum(likelihood for text, likelihood in letter.choices if text.lower() == letter.text.lower())
 
 
-def _share_of_wrong_words(letters: list[_Letter]) -> float:
+def _word_likelihoods(letters: list[_Letter]) -> list[float]:
     # Each Chinese or Japanese letter stands alone, as in an index.
     words = _WORD.finditer("".join(letter.text for letter in letters))
     right = [prod(map(_likelihood_in_any_case, letters[word.start() : word.end()])) for word in words]
-    return 1 - fmean(right or [1])
+    return right or [1]
 
 
 def _mean_likelihood(letters: list[_Letter]) -> float:
@@ -120,7 +133,7 @@ def _from_afar(strip: Grey) -> Grey:
     small = cv2.resize(strip, None, fx=_SECOND_LOOK_ZOOM, fy=_SECOND_LOOK_ZOOM, interpolation=cv2.INTER_AREA)
     margin = (STRIP_HEIGHT - small.shape[0]) // 2
     padded = np.pad(small, ((margin, margin), (0, _STEP)), constant_values=np.median(small[[0, -1]]))
-    return np.asarray(cv2.GaussianBlur(padded, (0, 0), 1.3))
+    return cv2.GaussianBlur(padded, (0, 0), 1.3)
 
 
 @cache

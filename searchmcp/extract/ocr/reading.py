@@ -16,10 +16,6 @@ class Reading(NamedTuple):
     # Why the page stays counted in `pagesWithoutText`, or "" if it was read in full.
     gap: str = ""
 
-    @property
-    def sure(self) -> bool:
-        return not self.gap
-
 
 def blocks_of(reading: Reading, typed: str, place: str, page: int | None) -> list[Block]:
     """`typed` is the text that the same page has without OCR."""

@@ -29,6 +29,11 @@ def settled(letters: list[Choices]) -> str:
     return _WORD.sub(lambda word: _settled_word(word[0], letters[word.start() : word.end()]), text)
 
 
+def is_listed(word: str) -> bool:
+    """Whether all its longer runs of letters are English words."""
+    return all(part in _words() for part in _WORD.findall(word))
+
+
 def english_share(texts: Iterable[str]) -> float:
     """The share of their longer words that are English."""
     words = [word for text in texts for word in _WORD.findall(text) if word.isalpha()]

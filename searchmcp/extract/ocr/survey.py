@@ -19,7 +19,10 @@ _CLOSER_LOOKS = 2
 _LOWEST_LINE, _GOOD_LINE = 8, 16
 # In radians. A line that departs further from the others may be several that have run together.
 _ASKEW = 0.06
+_SHORT_SPAN = 3
 _RULE_FLATNESS = 2.5
+# How many times taller a line is with the marks above and below it, which in Thai stand two deep.
+_WITH_ACCENTS = 1.6
 _SPOT_PIXELS = 224
 # What is taken in around leftover marks, in the pixels of their mask.
 _SURROUNDINGS = np.ones((21, 41), np.uint8)
@@ -30,7 +33,7 @@ class Survey:
         """`small` is the picture at any size from `marks.PIXELS` up."""
         zoom = min(1, math.sqrt(marks.PIXELS / small.size))
         size = [max(1, round(side * zoom)) for side in reversed(small.shape)]
-        overview = np.asarray(cv2.resize(small, size, interpolation=cv2.INTER_AREA))
+        overview = cv2.resize(small, size, interpolation=cv2.INTER_AREA)
         self._is_plain = marks.is_plain(overview)
         self._marks = marks.fine_marks(overview)
         # The lines and the zoom are in the pixels of the overview throughout.
@@ -48,8 +51,10 @@ class Survey:
         scale = math.sqrt(picture.size / self._marks.size)
         for look in range(_CLOSER_LOOKS):
             unclear = self._unclear(picture, scale)
-            stray = marks.without_specks(self._marks & ~self._mask(self._others(unclear), tall=1.3))
-            small_print = [line for line in unclear if self._is_low(line) and line.is_distinct and line.span >= 3]
+            stray = marks.without_specks(self._marks & ~self._mask(self._others(unclear), tall=_WITH_ACCENTS))
+            small_print = [
+                line for line in unclear if self._is_low(line) and line.is_distinct and line.span >= _SHORT_SPAN
+            ]
             if look == 0:
                 small_print = self._at_spots(picture, scale, stray if self._is_plain else self._marks) or small_print
                 if not (small_print or self._is_plain or any(line.is_distinct for line in self._found)):
@@ -60,7 +65,7 @@ class Survey:
             elif not small_print:
                 break
             self._look_closer(picture, scale, stray | self._mask(unclear), _height(small_print or self._found))
-        found = [line.scaled(scale) for line in self._found]
+        found = [line.scaled(scale) for line in self._others(self._accents())]
         return [line._replace(is_distinct=False) if _is_rule(picture, line) else line for line in found]
 
     def _unclear(self, picture: Grey, scale: float) -> list[Line]:
@@ -70,6 +75,11 @@ class Survey:
             for line in self._found
             if self._is_low(line) or abs(line.angle - usual) > _ASKEW or _is_several(picture, line.scaled(scale))
         ]
+
+    def _accents(self) -> list[Line]:
+        """Marks over or under a line that were taken for a short line of their own."""
+        around = self._mask([line for line in self._found if line.span >= 2 * _SHORT_SPAN], tall=_WITH_ACCENTS)
+        return [line for line in self._found if line.span < _SHORT_SPAN and _share_in(around, line) > 0.6]
 
     def _is_low(self, line: Line) -> bool:
         return line.height * self._zoom < _LOWEST_LINE
@@ -97,10 +107,10 @@ class Survey:
         if zoom < 1.2 * self._zoom or not wanted.any():
             return
         # A line beside leftover marks may have been seen in part only, so it is looked at again too.
-        near = np.asarray(cv2.dilate(wanted, _SURROUNDINGS[:3, :15]))
+        near = cv2.dilate(wanted, _SURROUNDINGS[:3, :15])
         doubted = [line for line in self._found if _share_in(near, line) > 0]
         kept = self._others(doubted)
-        boxes = _boxes(np.asarray(cv2.dilate(wanted | self._mask(doubted), _SURROUNDINGS)))
+        boxes = _boxes(cv2.dilate(wanted | self._mask(doubted), _SURROUNDINGS))
         known = self._mask(kept)
         seen = [line for box in boxes for line in self._lines_within(picture, scale, box, zoom)]
         new = [line for line in seen if _share_in(known, line) < 0.5]

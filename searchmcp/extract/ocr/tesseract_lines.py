@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from searchmcp.extract.ocr import lines, paddle, tesseract
+from searchmcp.extract.ocr import lines, paddle, spelling, tesseract
 from searchmcp.extract.ocr.attempts import Attempt, Coverage, coverage
 from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey, Line
 from searchmcp.extract.ocr.tesseract import Page, Word
@@ -19,15 +19,18 @@ _NO_DIRECTION_MARKS = str.maketrans("", "", "\u200e\u200f")
 _TALL = 1.25
 # Tesseract's time grows with the width, and it reads narrowed English as well.
 _SQUEEZE = 0.75
-# Words under the first confidence are mostly wrong. Those under the second are worth a second opinion.
-_LEGIBLE_WORD, _SURE_WORD = 60, 85
+# Words under the first confidence are mostly wrong. Those under the others are worth a second opinion.
+_LEGIBLE_WORD, _SURE_WORD, _SURE_NAME = 60, 80, 94
+_SHORT_LATIN = re.compile(r"\W*[A-Za-z]{1,4}\W*")
+_ENGLISH_LINE = 0.6
 # Tesseract drops decimal points and takes 1 for I, with full confidence.
 _MAY_BE_A_NUMBER = re.compile(r"\d|^\W*[Il]st\b")
 
 
 def read(picture: Grey, found: list[Line], languages: str) -> list[Attempt]:
     strips = [_black_on_white(lines.strip(picture, line, _TALL)) for line in found]
-    return [_attempt(*pair) for pair in zip(strips, _pages(strips, languages), strict=True)]
+    pairs = zip(strips, _pages(strips, languages), strict=True)
+    return [_attempt(strip, page, is_mixed="+" in languages) for strip, page in pairs]
 
 
 def read_english(picture: Grey, found: list[Line]) -> list[Attempt]:
@@ -54,18 +57,26 @@ def _pages(strips: list[Grey], languages: str) -> list[Page]:
     return pages
 
 
-def _attempt(strip: Grey, page: Page) -> Attempt:
+def _attempt(strip: Grey, page: Page, is_mixed: bool) -> Attempt:
     letters = sum(len(word.text) for word in page.words)
-    legible = sum(len(word.text) for word in page.words if word.confidence >= _LEGIBLE_WORD)
+    legible = sum(len(word.text) for word in page.words if _is_legible(word, is_mixed))
     covered = _coverage(strip, page.words)
     text = " ".join(page.lines).translate(_NO_DIRECTION_MARKS).strip()
     return Attempt(text, legible / max(letters, 1) * covered.share, covered.has_hole)
 
 
+def _is_legible(word: Word, is_mixed: bool) -> bool:
+    # Given English as well, Tesseract takes short words of other scripts for "ub" or "gel".
+    is_suspect = is_mixed and _SHORT_LATIN.fullmatch(word.text)
+    return word.confidence >= (_SURE_NAME if is_suspect else _LEGIBLE_WORD)
+
+
 def _corrected(strip: Grey, page: Page) -> Attempt:
-    """Not sure if Tesseract passed over some ink, or if a doubt remains."""
+    """Empty if Tesseract passed over some ink, if the line is not English, or if a doubt remains."""
     words, parts = page.words, []
     if not words or _coverage(strip, words).share < 0.98:
+        return Attempt()
+    if spelling.english_share(page.lines) < _ENGLISH_LINE:
         return Attempt()
     cuts = [0, *((one.right + other.left) // 2 - _BORDER for one, other in pairwise(words)), strip.shape[1]]
     for in_doubt, group in groupby(range(len(words)), lambda at: _is_in_doubt(words[at])):
@@ -85,7 +96,9 @@ def _corrected(strip: Grey, page: Page) -> Attempt:
 
 
 def _is_in_doubt(word: Word) -> bool:
-    return word.confidence < _SURE_WORD or bool(_MAY_BE_A_NUMBER.search(word.text))
+    # Names and foreign words may have letters that English lacks, so Tesseract must be surer of them.
+    least = _SURE_WORD if spelling.is_listed(word.text) else _SURE_NAME
+    return word.confidence < least or bool(_MAY_BE_A_NUMBER.search(word.text))
 
 
 def _coverage(strip: Grey, words: list[Word]) -> Coverage:
@@ -103,7 +116,7 @@ def _black_on_white(strip: Grey) -> Grey:
     even = cv2.divide(strip, np.repeat(paper_along, STRIP_HEIGHT, axis=0), scale=255)
     ink, paper = np.percentile(even[::2, ::2], (1, 60))
     gain = 255 / max(paper - ink, 16)
-    return np.asarray(cv2.addWeighted(even, gain, even, 0, 255 - paper * gain))
+    return cv2.addWeighted(even, gain, even, 0, 255 - paper * gain)
 
 
 def _bordered(strip: Grey) -> Grey:

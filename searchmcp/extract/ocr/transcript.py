@@ -1,10 +1,13 @@
 """Chooses for each line of a page the engine and language that read it, and keeps the best attempt."""
 
-from statistics import fmean
+from collections.abc import Iterator
+from contextlib import contextmanager
+from statistics import fmean, median
 
 from searchmcp.extract.ocr import lines, paddle, scripts, spelling, tesseract_lines
 from searchmcp.extract.ocr.attempts import Attempt
 from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey, Line
+from searchmcp.extract.ocr.tesseract import OcrError
 
 # Lengths are in heights of the line. Lines of prose are at least this long.
 _PROSE_SPAN = 15
@@ -31,28 +34,40 @@ class Transcript:
         self.attempts = [Attempt()] * len(found)
         # What the lines that the built-in recogniser cannot read seem to be written in.
         self._script = ""
+        self._failure = ""
 
     def read(self) -> None:
         samples = self._samples_right_way_up()
         is_foreign = _mean_share(samples) < 0.6 and self._is_incomplete()
         if is_foreign:
-            self._read_other_script(" ".join(sample.text for sample in samples))
+            with self._despite_failure():
+                self._read_other_script(" ".join(sample.text for sample in samples))
         elif "eng" in self._languages and spelling.english_share(sample.text for sample in samples) >= _SURELY_ENGLISH:
-            self._read_english_prose()
+            with self._despite_failure():
+                self._read_english_prose()
         self._read_built_in()
         if self._is_incomplete() and not (is_foreign and self._script):
-            self._read_other_script(" ".join(self.attempts[at].text for at in self._unsure()))
+            with self._despite_failure():
+                self._read_other_script(" ".join(self.attempts[at].text for at in self._unsure()))
 
     def gap(self) -> str:
         if not self._is_incomplete():
             return ""
+        if self._failure:
+            return f"OCR failed ({self._failure})"
         # Tesseract names some script for any smudge, so it is believed only about a good stretch of text.
         pairs = zip(self.lines, self.attempts, strict=True)
         unread = sum(line.span for line, attempt in pairs if line.span >= 2 * _WORD_SPAN and attempt.share < 0.6)
         return scripts.gap(self._script if unread >= _WORTH_NAMING else "", frozenset(self._languages))
 
     def legible(self) -> list[tuple[Line, str]]:
-        pairs = [pair for pair in zip(self.lines, self.attempts, strict=True) if pair[1].is_legible]
+        usual_height = median(line.height for line in self.lines)
+        pairs = [
+            (line, attempt)
+            for line, attempt in zip(self.lines, self.attempts, strict=True)
+            # Specks, and the marks above a line of Thai, pass for a letter or a digit.
+            if attempt.is_legible and (len(attempt.text) > 2 or line.height > usual_height / 2)
+        ]
         has_choice = any(attempt.as_english not in ("", attempt.text) for _, attempt in pairs)
         if (
             has_choice
@@ -60,6 +75,14 @@ class Transcript:
         ):
             return [(line, attempt.as_english or attempt.text) for line, attempt in pairs]
         return [(line, attempt.text) for line, attempt in pairs]
+
+    @contextmanager
+    def _despite_failure(self) -> Iterator[None]:
+        """If Tesseract fails, the built-in recogniser still reads what it can."""
+        try:
+            yield
+        except OcrError as error:
+            self._failure = str(error)
 
     def _is_incomplete(self) -> bool:
         pairs = zip(self.lines, self.attempts, strict=True)
@@ -124,10 +147,11 @@ class Transcript:
         guess = tesseract_lines.script_of(self._picture, self._longest(unsure, 6))
         self._script = paddle.half_known_script(seen) or guess.name
         samples = self._longest(unsure, 3)
-        language = self._language_of(samples)
-        if not language and guess.turn == 180:
-            language = self._language_of([line.upside_down() for line in samples])
-            if language:
+        score, language = self._language_of(samples)
+        if guess.turn == 180:
+            turned = self._language_of([line.upside_down() for line in samples])
+            if turned[0] > score:
+                language = turned[1]
                 self._turn_over()
         if not language:
             return
@@ -141,23 +165,26 @@ class Transcript:
         for at, attempt in zip(chosen, attempts, strict=True):
             self._keep_better(at, attempt)
 
-    def _language_of(self, samples: list[Line]) -> str | None:
+    def _language_of(self, samples: list[Line]) -> tuple[float, str]:
         """The script is only a guess, so its languages must read the samples, or else others are tried."""
         if not self._is_auto:
             return self._best_of(["+".join(self._languages)] if self._languages else [], samples, 0.5)
         at_hand = {script: scripts.among(script, frozenset(self._languages)) for script in scripts.LANGUAGES}
         likely = at_hand.pop(self._script, [])
         others = [languages[0] for languages in at_hand.values() if languages]
-        return self._best_of(likely, samples, 0.5) or self._best_of(others, samples, 0.75)
+        best = self._best_of(likely, samples, 0.5)
+        return best if best[1] else self._best_of(others, samples, 0.75)
 
-    def _best_of(self, languages: list[str], samples: list[Line], least: float) -> str | None:
-        scores = {}
+    def _best_of(self, languages: list[str], samples: list[Line], least: float) -> tuple[float, str]:
+        """The best score on the samples and its language, or (0, "") if none reads that share of them."""
+        scores = {"": 0.0}
         for language in languages[:_MOST_LANGUAGES_TRIED]:
             attempts = tesseract_lines.read(self._picture, samples, language)
             if _mean_share(attempts) >= least:
                 has_signs = scripts.shows_signs_of(language, " ".join(attempt.text for attempt in attempts))
                 scores[language] = _mean_share(attempts) + (0.2 if has_signs else 0)
-        return max(scores, key=scores.__getitem__, default=None)
+        language = max(scores, key=scores.__getitem__)
+        return scores[language], language
 
 
 def _mean_share(attempts: list[Attempt]) -> float:

@@ -108,6 +108,10 @@ def grey(file: bytes, least_pixels: int = _OCR_PIXELS) -> tuple[Image.Image, boo
         width, height = picture.size
         zoom = math.sqrt(least_pixels / (width * height))
         picture.draft("L", (math.ceil(width * zoom), math.ceil(height * zoom)))
+        try:
+            picture.load()
+        except OSError as error:
+            raise DamagedError("the picture is cut short or corrupt") from error
         return _within_ocr_size(as_seen(picture, "L")), picture.size == (width, height)
 
 
