@@ -107,7 +107,7 @@ class Table(NamedTuple):
         return [(f"{MEANINGS[key]} ({key})", count) for key, count in self.coverage.items() if key in MEANINGS]
 
     def headers(self) -> list[str]:
-        """The columns of the workbook and of the CSV file, which the latter follows with its links."""
+        """The columns that the workbook and the CSV file share. Each follows them with its links."""
         names = ["Document", "Status"]
         if self.rows.has_mail:
             names += ["From", "Subject", "Sent"]

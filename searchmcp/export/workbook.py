@@ -2,6 +2,7 @@
 
 from tempfile import TemporaryDirectory
 from typing import IO, Any
+from unicodedata import east_asian_width
 
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
 from xlsxwriter.exceptions import FileCreateError  # type: ignore[import-untyped]
@@ -17,13 +18,15 @@ _WIDTHS = {
     "From": 28,
     "Subject": 34,
     "Sent": 12,
-    "occurrences": 15,
+    "occurrences": 17,
     "score": 12,
     "quote": 80,
-    "location": 18,
+    "location": 22,
     "Modified": 12,
     "Note": 44,
 }
+_LINK_WIDTH = 8
+_LINE_POINTS, _MOST_POINTS = 15, 409
 _A4 = 9
 
 
@@ -73,24 +76,28 @@ class _Results:
         self._table = table
         self._row = self._column = 0
         self._links_left = _MOST_LINKS
+        self._widths = [_WIDTHS[header.rpartition(": ")[2]] for header in table.headers()] + [_LINK_WIDTH]
+        self._lines = 1
         # Where there is no room for both, the links to pages are worth more than those to files.
-        self._links_names = table.rows.count + table.rows.matches <= _MOST_LINKS
+        self._links_files = table.rows.count + table.rows.matches <= _MOST_LINKS
 
     def write(self) -> None:
-        sheet, headers = self._sheet, self._table.headers()
+        sheet, headers = self._sheet, [*self._table.headers(), "File"]
         for column, header in enumerate(headers):
-            sheet.set_column(column, column, _WIDTHS[header.rpartition(": ")[2]])
-            sheet.write_string(0, column, printable(header), self._formats.header)
+            sheet.set_column(column, column, self._widths[column])
+            self._text(header, self._formats.header)
+        self._end_row()
         sheet.freeze_panes(1, 1)
         sheet.autofilter(0, 0, self._table.rows.count, len(headers) - 1)
         sheet.repeat_rows(0)
         _fit_to_print(sheet)
         for row in self._table.rows:
-            self._row, self._column = self._row + 1, 0
             self._document(row)
+            self._end_row()
 
     def _document(self, row: Row) -> None:
-        self._link(row.name, row.url if self._links_names else "")
+        # LibreOffice does not wrap a link, so a long name would be cut off if it were one.
+        self._text(row.name)
         self._text(row.status, self._formats.warning if row.note else None)
         if self._table.rows.has_mail:
             self._text(row.mail.sender if row.mail else "")
@@ -105,13 +112,21 @@ class _Results:
             self._link(finding.location or ("Open" if link else ""), link)
         self._date(row.modified)
         self._text(row.note)
+        if row.url and self._links_files:
+            self._link("Open", row.url)
 
-    def _next_cell(self) -> tuple[int, int]:
+    def _end_row(self) -> None:
+        if self._lines > 1:
+            self._sheet.set_row(self._row, _height(self._lines))
+        self._row, self._column, self._lines = self._row + 1, 0, 1
+
+    def _next_cell(self, text: str = "") -> tuple[int, int]:
+        self._lines = max(self._lines, _lines(text, self._widths[self._column]))
         self._column += 1
         return self._row, self._column - 1
 
     def _text(self, text: str, cell_format: Any = None) -> None:
-        cell = self._next_cell()
+        cell = self._next_cell(text)
         if text:
             self._sheet.write_string(*cell, printable(text), cell_format or self._formats.for_text(text))
 
@@ -143,7 +158,7 @@ class _Results:
         runs: list[Any] = []
         for piece, is_match in pieces:
             runs += [self._formats.match, piece] if is_match else [piece]
-        self._sheet.write_rich_string(*self._next_cell(), *runs, self._formats.for_text(text))
+        self._sheet.write_rich_string(*self._next_cell(text), *runs, self._formats.for_text(text))
 
 
 def _summary(sheet: Any, formats: _Formats, table: Table) -> None:
@@ -156,15 +171,29 @@ def _summary(sheet: Any, formats: _Formats, table: Table) -> None:
     lines += [(None, ()), (formats.header, ("Not read", "Count"))]
     lines += [(None, gap) for gap in table.gaps] or [(None, ("Nothing: every document was read in full.",))]
     lines += [(None, ()), (formats.header, ("About this table", "")), *((None, fact) for fact in facts)]
-    for column, width in enumerate((48, 70, 13, 13)):
+    widths = (48, 70, 13, 13)
+    for column, width in enumerate(widths):
         sheet.set_column(column, column, width)
     for row, (line_format, cells) in enumerate(lines):
+        sheet.set_row(row, _height(max(map(_lines, map(str, cells), widths), default=1)))
         for column, cell in enumerate(cells):
             if isinstance(cell, int):
                 sheet.write_number(row, column, cell, formats.count)
             else:
                 sheet.write_string(row, column, printable(cell), line_format or formats.for_text(cell))
     _fit_to_print(sheet)
+
+
+def _lines(text: str, width: int) -> int:
+    """About how many lines wrapped text takes. LibreOffice leaves a row one line high unless it is told."""
+    if text.isascii():
+        return 1 + int(len(text) * (1.3 if text.isupper() else 1.1) / width)
+    size = sum(2 if east_asian_width(character) in "WF" else 1.15 for character in text)
+    return 1 + int(size / width)
+
+
+def _height(lines: int) -> int:
+    return min(_MOST_POINTS, _LINE_POINTS * lines + 4)
 
 
 def _fit_to_print(sheet: Any) -> None:

@@ -45,7 +45,7 @@ def test_the_workbook(shelf):
     sheet = book["Results"]
     header, *cells = sheet.iter_rows()
     rows = {row[0].value: dict(zip([cell.value for cell in header], row, strict=True)) for row in cells}
-    assert result.rows == len(rows) == 8 and sheet.freeze_panes == "B2" and sheet.auto_filter.ref == "A1:J9"
+    assert result.rows == len(rows) == 8 and sheet.freeze_panes == "B2" and sheet.auto_filter.ref == "A1:K9"
     acme = rows["contracts/acme.pdf"]
     assert [acme[f"Penalty: {part}"].value for part in ("occurrences", "quote", "location")] == [
         1,
@@ -53,8 +53,9 @@ def test_the_workbook(shelf):
         "p. 2, §12.3",
     ]
     assert acme["Penalty: location"].hyperlink.target == (shelf.documents / "contracts/acme.pdf").as_uri() + "#page=2"
-    assert rows[ODD_NAME]["Document"].hyperlink.target == (shelf.documents / ODD_NAME).as_uri()
+    assert rows[ODD_NAME]["File"].hyperlink.target == (shelf.documents / ODD_NAME).as_uri()
     assert rows[ODD_NAME]["Penalty: quote"].value == ODD_TEXT.replace("\x01", " ")
+    assert sheet.row_dimensions[acme["Document"].row].height > 30
     assert rows["persian.txt"]["Penalty: quote"].alignment.readingOrder == 2
     assert rows["contracts/hooli-supply.pdf"]["Penalty: occurrences"].value == 0
     broken = rows["broken.pdf"]

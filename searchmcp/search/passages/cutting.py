@@ -12,7 +12,7 @@ from searchmcp.text.tokens import Span
 # The bytes bound a passage in a script without spaces, at about as many words.
 PASSAGE = Style(words=120, size_in_bytes=1300)
 # Sentences before a passage among which its section's heading is looked for.
-_HEADING_REACH = 3
+_HEADING_REACH = 8
 
 
 class Cut(NamedTuple):

@@ -15,7 +15,7 @@ from searchmcp.model import CONTENT, Filter
 from searchmcp.results import Fragment
 from searchmcp.search.matching.field_text import FieldText
 from searchmcp.search.passages.cutting import PASSAGE, cut_around
-from searchmcp.search.passages.scoring import PassageScorer, Read, with_lent_words
+from searchmcp.search.passages.scoring import Lent, PassageScorer, Read, with_lent_words
 from searchmcp.search.passages.seeds import find_seeds
 from searchmcp.search.passages.terms import terms_of
 from searchmcp.search.snippets import quotes
@@ -27,7 +27,6 @@ from searchmcp.text.tokens import TOKEN_MASK, Span, tokens
 _FIRST_READS, _FURTHER_READS = 30, 1
 # Of one document, this many are read for each that it may give.
 _READS_PER_PASSAGE = 4
-_LENDERS = 10
 _EFFORT_FOR_EVERY_DOCUMENT = 40
 
 
@@ -82,14 +81,14 @@ class Ranker:
         return quotes.fragment(whole, shown, matches, PASSAGE._replace(with_marks=with_marks))
 
     @cached_property
-    def _lent_by_all(self) -> dict[str, float]:
+    def _lent_by_all(self) -> Lent:
         """One document alone cannot show how the thing that was asked for is usually worded."""
         reader = _Reader(self._snapshot, self._scorer, _READS_PER_PASSAGE)
         reads = reader.read_each(find_seeds(self._snapshot, self.terms, self._visible).best_first())
         return self._lent(list(islice(reads, _FIRST_READS)))
 
-    def _lent(self, reads: list[tuple[int, Read]]) -> dict[str, float]:
-        best = sorted((read for _, read in reads), key=lambda read: -read.score)[:_LENDERS]
+    def _lent(self, reads: list[tuple[int, Read]]) -> Lent:
+        best = sorted((read for _, read in reads), key=lambda read: -read.score)
         return self._scorer.lent_words(self._snapshot, best)
 
 

@@ -1,9 +1,10 @@
 """What a passage is worth: BM25, with more for the words in its heading and for words that stand as typed."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, pairwise
+from math import fsum
+from typing import NamedTuple, TypeVar
 
 from searchmcp.search.passages.cutting import Cut
 from searchmcp.search.passages.terms import PASSAGE_TOKENS, Term, rarity
@@ -13,14 +14,21 @@ from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.fold import is_unspaced
 from searchmcp.text.tokens import Span, tokens
 
-_SATURATION, _LENGTH_EFFECT = 0.8, 0.15
-_HEADING_WORTH = 0.6
+_SATURATION, _LENGTH_EFFECT = 0.7, 0.15
+_HEADING_WORTH = 0.35
 # A passage says what it is about at its start, and many headings run into their first sentence.
-_OPENING_TOKENS, _OPENING_WORTH = 30, 0.2
-_PAIR_WORTH = 0.25
-# The best passages lend this many of their own words, which together weigh this share of the typed ones.
-_LENT_WORDS, _LENT_WORTH = 25, 0.9
-_LEAST_LENDERS = 3
+_OPENING_TOKENS, _OPENING_WORTH = 30, 0.17
+_PAIR_WORTH = 0.15
+# So many of the best passages lend what at least three of them share. Its worth is a share of the best score.
+_WORD_LENDERS, _PAIR_LENDERS, _LEAST_LENDERS = 10, 15, 3
+_MOST_LENT, _LENT_WORDS_WORTH, _LENT_PAIRS_WORTH = 25, 0.6, 0.45
+
+T = TypeVar("T", str, tuple[str, str])
+
+
+class Lent(NamedTuple):
+    words: dict[str, float]
+    pairs: dict[tuple[str, str], float]
 
 
 class Read(NamedTuple):
@@ -55,7 +63,7 @@ class PassageScorer:
         damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
         terms = self._terms
         score = sum(terms[n].weight * count / (count + damping) for n, count in counts.items() if n is not None)
-        score += sum(self._pairs[pair] for pair in self._pairs.keys() & pairwise(numbers))
+        score += fsum(self._pairs[pair] for pair in self._pairs.keys() & pairwise(numbers))
         score += _HEADING_WORTH * self._in_heading(cut.heading)
         score += _OPENING_WORTH * sum(terms[n].weight for n in set(numbers[:_OPENING_TOKENS]) if n is not None)
         return Read(cut, found, score * MARGIN_FACTOR if cut.whole.is_in_margin else score)
@@ -66,20 +74,21 @@ class PassageScorer:
         numbers.update(number for number, gram in self._grams.items() if gram in _spaced(found))
         return sum(self._terms[number].weight for number in numbers)
 
-    def lent_words(self, snapshot: Snapshot, best: Sequence[Read]) -> dict[str, float]:
-        """Words that the best passages share: the documents' own wording for what was asked."""
-        distinct = {frozenset(read.tokens) for read in best}
-        lenders = Counter(token for words in distinct for token in words)
-        weights = {
-            token: count * rarity(snapshot, frequencies.of_token(snapshot, token))
-            for token, count in lenders.items()
-            if count >= _LEAST_LENDERS and token not in self._numbers and token.isalpha() and not is_unspaced(token)
-        }
-        chosen = sorted(weights, key=lambda token: (-weights[token], token))[:_LENT_WORDS]
-        if not chosen:
-            return {}
-        scale = _LENT_WORTH * best[0].score / sum(weights[token] for token in chosen) * len(chosen) / _LENT_WORDS
-        return {token: weights[token] * scale for token in chosen}
+    def lent_words(self, snapshot: Snapshot, best: Sequence[Read]) -> Lent:
+        """Words, and pairs of words, that the best passages share: the documents' own wording for what was asked."""
+        if not best:
+            return Lent({}, {})
+        # Copies of one passage are one witness.
+        distinct = list(dict.fromkeys(tuple(read.tokens) for read in best))
+
+        def weight(token: str) -> float:
+            is_word = token.isalpha() and not is_unspaced(token)
+            return rarity(snapshot, frequencies.of_token(snapshot, token)) if is_word else 0.0
+
+        words = {word: n * weight(word) for word, n in _shared(distinct[:_WORD_LENDERS]) if word not in self._numbers}
+        pairs = {pair: n * max(map(weight, pair)) for pair, n in _shared(map(pairwise, distinct[:_PAIR_LENDERS]))}
+        top = best[0].score
+        return Lent(_heaviest(words, _LENT_WORDS_WORTH * top), _heaviest(pairs, _LENT_PAIRS_WORTH * top))
 
     def matches(self, read: Read) -> Iterator[Span]:
         """The tokens of the terms in a passage, without those that nearly every passage has."""
@@ -96,9 +105,23 @@ class PassageScorer:
                     yield position, position + len(gram) - 1
 
 
-def with_lent_words(read: Read, lent: Mapping[str, float]) -> float:
-    extra = sum(lent[token] for token in sorted(lent.keys() & read.tokens))
+def with_lent_words(read: Read, lent: Lent) -> float:
+    # `fsum` gives equal passages equal scores, in whatever order a set yields their words.
+    extra = fsum(map(lent.words.__getitem__, lent.words.keys() & read.tokens))
+    extra += fsum(map(lent.pairs.__getitem__, lent.pairs.keys() & pairwise(read.tokens)))
     return read.score + (extra * MARGIN_FACTOR if read.cut.whole.is_in_margin else extra)
+
+
+def _shared(passages: Iterable[Iterable[T]]) -> Iterator[tuple[T, int]]:
+    lenders = Counter(chain.from_iterable(map(set, passages)))
+    return ((item, count) for item, count in lenders.items() if count >= _LEAST_LENDERS)
+
+
+def _heaviest(weights: Mapping[T, float], worth: float) -> dict[T, float]:
+    """The heaviest few, scaled so that a full set of them adds up to `worth`."""
+    chosen = sorted((-weight, item) for item, weight in weights.items() if weight)[:_MOST_LENT]
+    total = sum(weight for weight, _ in chosen)
+    return {item: worth * weight / total * len(chosen) / _MOST_LENT for weight, item in chosen}
 
 
 def _spaced(found: Sequence[str]) -> str:
