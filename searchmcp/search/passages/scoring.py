@@ -18,7 +18,7 @@ _SATURATION, _LENGTH_EFFECT = 0.7, 0.15
 _HEADING_WORTH = 0.35
 # A passage says what it is about at its start, and many headings run into their first sentence.
 _OPENING_TOKENS, _OPENING_WORTH = 30, 0.17
-_PAIR_WORTH = 0.15
+_PAIR_WORTH = 0.25
 # So many of the best passages lend what at least three of them share. Its worth is a share of the best score.
 _WORD_LENDERS, _PAIR_LENDERS, _LEAST_LENDERS = 10, 15, 3
 _MOST_LENT, _LENT_WORDS_WORTH, _LENT_PAIRS_WORTH = 25, 0.6, 0.45
