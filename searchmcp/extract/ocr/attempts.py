@@ -11,7 +11,7 @@ from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey
 _BODY = slice(STRIP_HEIGHT * 5 // 16, STRIP_HEIGHT * 9 // 16)
 _SLICE = 8
 # So many slices of unread ink among so many make a word.
-_HOLE, _WORD = 5, 14
+_HOLE, _WORD = 4, 14
 
 
 class Attempt(NamedTuple):

@@ -47,7 +47,7 @@ def read(strip: Grey) -> Attempt:
     if letters and _mean_likelihood(letters) > 0.7 and any(map(_is_in_doubt, letters)):
         # Dot-matrix and broken type are clearer from further away.
         afar = [each._replace(column=round(each.column / _SECOND_LOOK_ZOOM)) for each in _letters(_from_afar(strip))]
-        if len(afar) >= 0.9 * len(letters) and _mean_likelihood(afar) > _mean_likelihood(letters):
+        if len(afar) >= len(letters) - 1 and _mean_likelihood(afar) > _mean_likelihood(letters):
             letters = afar
     return _attempt(strip, letters)
 
