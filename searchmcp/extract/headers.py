@@ -93,6 +93,8 @@ def _is_plain(names: Row, body: Sequence[Row]) -> bool:
     cells = [name for name in names if name]
     return (
         len(set(cells)) == len(cells) > 2
+        # Words scattered over a row are the labels of a form.
+        and all(names[-len(cells) :])
         and max(map(len, cells)) <= _MAX_PLAIN_NAME_CHARACTERS
         and not any(name in _column(body, index) for index, name in enumerate(names))
     )

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from searchmcp.extract.formats.markup.markup import heading_place
-from searchmcp.extract.formats.markup.xml_text import OFFICE_FIELDS, Collector, Document
+from searchmcp.extract.formats.markup.xml_document import OFFICE_FIELDS, Document
+from searchmcp.extract.formats.markup.xml_text import Collector, local_name
 from searchmcp.extract.formats.markup.xml_workbook import Workbook
+from searchmcp.extract.formats.office import runs
 
 
 class _Drawing(Document):
@@ -43,11 +45,32 @@ class _WordProcessing(Document):
         | {"delText", "tracked-changes", "Fallback"}
     )
     fields = OFFICE_FIELDS
+    _styles_by_value = MappingProxyType(
+        {"superscript": runs.RAISED, "subscript": runs.LOWERED, **dict.fromkeys(("on", "1", "true"), runs.STRUCK)}
+    )
     _spaces = frozenset(("tab", "br", "cr", "s", "line-break", "noBreakHyphen"))
 
     def __init__(self) -> None:
         super().__init__()
         self._paragraph_depth = 0
+        # The style of the open run, or of the named style that is being defined.
+        self._run_style = self._defined = ""
+        self._named_styles: dict[str, str] = {}
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        super().start(tag, attributes)
+        name = local_name(tag)
+        named = {local_name(key): value for key, value in attributes.items()}
+        if name in ("r", "style"):
+            self._run_style, self._defined = "", named.get("styleId", "")
+        elif name == "rStyle":
+            self._run_style = self._named_styles.get(named.get("val", ""), "")
+        elif name in ("vertAlign", "strike", "dstrike"):
+            self._run_style = self._run_style or self._styles_by_value.get(named.get("val", "on"), "")
+            if self._defined:
+                self._named_styles[self._defined] = self._run_style
+        elif name == "t" and not self.unread_depth:
+            self.styles[-1] = self._run_style
 
     def part_before(self, name: str, in_text: bool) -> None:
         if name in ("p", "h") or not self._paragraph_depth:

@@ -6,14 +6,12 @@ An element that stands among text is part of a paragraph. Any other starts and e
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from types import MappingProxyType
 
 from searchmcp.extract.formats.markup.markup import named_property
 from searchmcp.extract.formats.office import runs
 from searchmcp.extract.formats.office.outline import text_block
-from searchmcp.extract.items import Item, Property
+from searchmcp.extract.items import Item
 
-OFFICE_FIELDS = MappingProxyType({"Title": "title", "Author": "author", "Subject": "subject"})
 # Elements of FictionBook, DocBook, JATS and Excel whose text must not join its neighbours.
 _RUN_STYLES = {
     **dict.fromkeys(("sup", "Sup", "superscript"), runs.RAISED),
@@ -52,39 +50,39 @@ class Collector:
         self._asides: list[str] = []
         # For each open element, whether it is known to be in or to hold running text.
         self._in_text = [False]
-        self._unread_depth = 0
+        self.unread_depth = 0
         # For each open element, the style of its text. Outside running text, such a name may be a field of data.
-        self._styles = [""]
+        self.styles = [""]
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         name = local_name(tag)
-        if self._unread_depth or name in self.unread:
-            self._unread_depth += 1
+        if self.unread_depth or name in self.unread:
+            self.unread_depth += 1
             return
         in_text = self._in_text[-1]
         self._in_text.append(in_text and name in self.within_words)
-        self._styles.append(_RUN_STYLES.get(name, self._styles[-1]) if in_text else "")
+        self.styles.append(_RUN_STYLES.get(name, self.styles[-1]) if in_text else "")
         self.part_before(name, in_text)
         if attributes and self.attributes_are_text:
             self._add_attributes(attributes)
 
     def data(self, text: str) -> None:
-        if self._unread_depth:
+        if self.unread_depth:
             return
         if not text.isspace():
             self._in_text[-1] = True
-            self.words.append(runs.wrapped(text, self._styles[-1]))
+            self.words.append(runs.wrapped(text, self.styles[-1]))
         elif self.words:
             self.words.append(text)
 
     def end(self, tag: str) -> None:
-        if self._unread_depth:
-            self._unread_depth -= 1
+        if self.unread_depth:
+            self.unread_depth -= 1
             return
         if tag.startswith(_DUBLIN_CORE):
             self.items += named_property(local_name(tag), runs.resolved("".join(self.words), []))
         self._in_text.pop()
-        self._styles.pop()
+        self.styles.pop()
         self.part_after(local_name(tag), self._in_text[-1])
 
     def close(self) -> None:
@@ -128,19 +126,6 @@ class Collector:
         values = (readable(value) for name, value in attributes.items() if not name.startswith(_MACHINE_NAMESPACES))
         if line := "\t".join(filter(None, values)):
             self._asides.append(line)
-
-
-class Document(Collector):
-    """For a vocabulary whose attributes are mere formatting."""
-
-    attributes_are_text = False
-    # Elements whose text is also a property.
-    fields: Mapping[str, str] = MappingProxyType({})
-
-    def part_after(self, name: str, in_text: bool) -> None:
-        if field := self.fields.get(name):
-            self.items.append(Property(field, " ".join(runs.resolved("".join(self.words), []).split())))
-        super().part_after(name, in_text)
 
 
 @lru_cache(1024)

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from searchmcp.extract.formats.markup.xml_text import OFFICE_FIELDS, Document, local_name
+from searchmcp.extract.formats.markup.xml_document import OFFICE_FIELDS, Document
+from searchmcp.extract.formats.markup.xml_text import local_name
 from searchmcp.extract.formats.office.grid import span
 from searchmcp.extract.formats.sheets import sheet_text
 from searchmcp.extract.formats.sheets.number_format import Format, number_format, plain

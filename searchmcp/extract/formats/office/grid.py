@@ -9,6 +9,7 @@ from searchmcp.extract.formats.office.outline import DOTTED, Paragraph, Table
 # HTML's limit, and above Word's. A larger span would only fill memory with empty cells.
 MAX_COLUMNS = 1000
 _NARROW = 2
+_PLACES_PER_CELL = 50
 _CURRENCY_SIGNS = frozenset("$€£¥฿₹")
 _CLOSING_SIGNS = frozenset((")", "%", ")%", "%)"))
 
@@ -52,10 +53,12 @@ def _frames_a_document(rows: Iterable[Sequence[str]], paragraphs: Sequence[Parag
 
 
 def _on_grid(rows: Sequence[Sequence[Cell]]) -> list[list[str]]:
+    """No rows at all where the spans would make a huge grid of a few cells."""
     grid = []
+    places, most_places = 0, MAX_COLUMNS * 100 + _PLACES_PER_CELL * sum(map(len, rows))
     # By column, the last row that a cell above covers.
     covered: dict[int, int] = {}
-    # The columns that a wide cell above joins to the next one.
+    # The columns that a wide cell joins to the next one.
     joined: set[int] = set()
     for number, cells in enumerate(rows):
         texts: list[str] = []
@@ -69,19 +72,24 @@ def _on_grid(rows: Sequence[Sequence[Cell]]) -> list[list[str]]:
                 joined.update(range(first, len(texts) - 1))
             if down > 1:
                 covered.update(dict.fromkeys(range(first, len(texts)), number + down - 1))
-        if joined:
-            _rejoin_amounts(texts, joined)
         grid.append(texts)
+        places += len(texts)
+        if places > most_places:
+            return []
+    if joined:
+        _rejoin_amounts(grid, joined)
     return grid
 
 
-def _rejoin_amounts(texts: list[str], joined: set[int]) -> None:
+def _rejoin_amounts(rows: list[list[str]], joined: set[int]) -> None:
     """Financial statements line up their figures by giving "$", ")" and "%" narrow columns of their own."""
-    for column in range(len(texts) - 1, 0, -1):
-        left, right = texts[column - 1], texts[column]
-        if left in _CURRENCY_SIGNS:
-            belong = column - 1 in joined and (right[:1].isdigit() or right[:1] == "(")
+    pairs = [(row, column) for row in rows for column in range(len(row) - 1) if row[column + 1]]
+    sign_columns = joined & {column for row, column in pairs if row[column] in _CURRENCY_SIGNS}
+    for row, column in reversed(pairs):
+        left, right = row[column : column + 2]
+        if column in sign_columns and (not left or left in _CURRENCY_SIGNS):
+            belong = right[0].isdigit() or right[0] in "(-–—"
         else:
             belong = right in _CLOSING_SIGNS and left[-1:].isdigit()
         if belong:
-            texts[column - 1 : column + 1] = left + right, ""
+            row[column : column + 2] = left + right, ""

@@ -55,7 +55,9 @@ def _taken(lines: deque[tuple[int, str]], end: int, header: str) -> Iterator[tup
 
 def put(cells: list[str], column: int, text: str) -> None:
     """Sets a cell of a row, after as many empty ones as it takes."""
-    if column < len(cells):
+    if column == len(cells):
+        cells.append(text)
+    elif column < len(cells):
         cells[column] = text
     else:
         cells += [""] * (column - len(cells))

@@ -6,7 +6,7 @@ from functools import cached_property
 from searchmcp.extract.formats.office.package import MAX_TREE_BYTES, Element, Package, attribute, stream_elements
 from searchmcp.extract.formats.sheets import sheet_text
 from searchmcp.extract.formats.sheets.number_format import Format, Texts, number_format, plain
-from searchmcp.extract.formats.sheets.sheet_text import SheetRow, unescaped
+from searchmcp.extract.formats.sheets.sheet_text import SheetRow, put, unescaped
 from searchmcp.extract.formats.sheets.xlsx_scan import SheetScan, WrittenCell, column_index, rich_text
 from searchmcp.extract.items import Item
 
@@ -38,14 +38,14 @@ class XlsxCells:
         yield from sheet_text.uncalculated(name, self._formulas if stand_ins else self._without_result)
 
     def _rows(self, cells: Iterable[WrittenCell]) -> Iterator[SheetRow]:
-        """Every cell of a workbook passes through this loop, so the usual cases make no call."""
+        """Every cell of a workbook passes through this loop, so it is kept in one piece."""
         strings, numbers = self._strings, self._numbers
         current = ""
         texts: list[str] = []
         stored: dict[int, str] = {}
         for letters, row, style, kind, formula, value in cells:
             if row != current:
-                if texts:
+                if texts or stored:
                     yield int(current), texts, stored
                 current, texts, stored = row, [], {}
             if formula:
@@ -59,11 +59,9 @@ class XlsxCells:
                     stored[column] = other
             else:
                 text = _other_value(kind, value)
-            if column == len(texts):
-                texts.append(text)
-            else:
-                sheet_text.put(texts, column, text)
-        if texts:
+            if text:
+                put(texts, column, text)
+        if texts or stored:
             yield int(current), texts, stored
 
     def _count_formula(self, kind: str, value: str) -> None:

@@ -49,7 +49,7 @@ def rewritten(data: bytes) -> bytes:
     data = _with_known_code_page(data)
     values = [*_PROPERTY.findall(data), *_WORD_ART.findall(data)]
     appended = b"".join(rb"{\footnote\plain %b%b}" % (_tag(name), text) for name, text in values)
-    data = _DROP_CAPITAL.sub(lambda found: found[1] + _NOTHING + b" ", _FORMATTING.sub(_stand_in, data))
+    data = _FORMATTING.sub(_stand_in, _DROP_CAPITAL.sub(_run_on, data))
     data = _ASIDE.sub(_as_footnote, data)
     # Where there are newer text boxes, which anydoc reads, the old kind only repeats them.
     if rb"\shptxt" not in data:
@@ -65,6 +65,11 @@ def _as_footnote(group: re.Match[bytes]) -> bytes:
 
 def _tag(content: bytes) -> bytes:
     return rb"{\uc0\u%d }%b{\uc0\u%d }" % (ord(OPEN) - 0x10000, content, ord(CLOSE) - 0x10000)
+
+
+def _run_on(drop_capital: re.Match[bytes]) -> bytes:
+    """The letter without the end of its paragraph. It is set below the line, and is no subscript for that."""
+    return _FORMATTING.sub(lambda _: _NOTHING, drop_capital[1]) + _NOTHING + b" "
 
 
 def _stand_in(word: re.Match[bytes]) -> bytes:

@@ -25,7 +25,7 @@ def items_of(data):
         ("<table><tr><td>a</td> <td>b<tr><th>c<td>d</table>", "a\tb\nc\td"),
         ("<table><caption>x<tr><td rowspan=2>a<td>b<td>c<tr><td><td><p>d<p>e</table>", "x\n\na\tb\tc\n\t\td e"),
         ("<table><tr><td><p>one<p>column<tr><td>of prose</table>", "one\n\ncolumn\n\nof prose"),
-        ("<table><tr><td>a<td colspan=3>b<tr><td>c<td>$<td>(5<td>)</table>", "a\tb\nc\t$(5)"),
+        ("<table><tr><td>a<td colspan=3>b<tr><td>c<td>$<td>(5<td>)<tr><td><td><td>7</table>", "a\tb\nc\t$(5)\n\t7"),
         ("$450<sup><a>[2]</a></sup> for H<sub>2</sub>O by the 1<sup>st</sup>", "$450 for H₂O by the 1st"),
         ("<style>.n{vertical-align:super}</style>$450<span class=n>2</span>", "$450"),
         ('<font style="TEXT-DECORATION: LINE-THROUGH">30</font>60 <del><p>x</del>', "60\n\n30\n\nx"),
@@ -68,6 +68,10 @@ def test_readings_and_picture_descriptions_do_not_part_a_phrase():
 def test_a_picture_written_into_the_page_goes_to_ocr_once():
     shown = f'<img src="data:image/png;base64,{b64encode(picture(600, 80)).decode()}">'
     assert [type(item) for item in html_blocks(shown * 2 + '<img src="other.png">')] == [OcrPage]
+
+
+def test_spans_cannot_make_a_huge_grid_of_a_small_page():
+    assert len(text_of("<table><tr><td colspan=999 rowspan=9999>a<td>b" + "<tr><td>c" * 2000)) < 10_000
 
 
 def test_a_drawings_title_is_not_the_pages():

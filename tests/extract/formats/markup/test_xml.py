@@ -1,7 +1,10 @@
+from base64 import b64encode
+
 import pytest
 
 from searchmcp.extract.formats.markup import xml
 from searchmcp.model import Block, Status
+from tests.extract.formats.office.office_files import picture
 from tests.extract.reading import only_part, text_of
 
 WORD = 'xmlns:w="http://schemas.microsoft.com/office/word/2003/wordml"'
@@ -96,6 +99,20 @@ def test_fiction_book():
     )
     assert part.properties == {"author": "Lee", "title": "Tales"}
     assert part.blocks[1:] == [Block("One\n\nDawn\n\nIt began.\n\n", "One Dawn")]
+
+
+def test_words_single_file_form_keeps_marks_apart_and_tables_in_shape():
+    def row(*texts):
+        return "<tr>" + "".join(f"<tc><p><r><t>{text}</t></r></p></tc>" for text in texts) + "</tr>"
+
+    part = read(
+        '<wordDocument xmlns="http://schemas.microsoft.com/office/word/2003/wordml"><p><r><t>$450</t></r>'
+        '<r><rPr><vertAlign val="superscript"/></rPr><t>2</t></r><r><t> due</t></r></p>'
+        f"<tbl>{row('Name', 'Debit', 'Credit')}{row('Bolt', '', '500')}</tbl>"
+        f"<binData>{b64encode(picture(600, 80)).decode()}</binData></wordDocument>"
+    )
+    assert [block.text for block in part.blocks] == ["$450 due\n\n", "Name\tDebit\tCredit\n", "Bolt\t\t500\n\n"]
+    assert part.pages_without_text == 1
 
 
 def test_spreadsheet_rows_are_cited():

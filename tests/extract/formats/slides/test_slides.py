@@ -5,7 +5,9 @@ import pytest
 
 from searchmcp.errors import PasswordError
 from searchmcp.extract.formats.office.compound_file import compound_file
-from searchmcp.extract.formats.slides import slides
+from searchmcp.extract.formats.office.outline import paragraph_blocks
+from searchmcp.extract.formats.slides import ppt_shapes, slides
+from searchmcp.extract.formats.slides.ppt_records import record_at
 from searchmcp.extract.items import OcrPage
 from searchmcp.model import Block
 from tests.data import sample
@@ -57,6 +59,22 @@ def test_everything_on_a_slide_is_cited_by_it():
         ("slide master", "Acme Ltd"),
     ]
     assert [block.page for block in found.of(Block)] == [1, 2, 2, 2, 2, 2, 2, None]
+
+
+def test_marks_numbers_and_tables():
+    def run(text, properties=""):
+        return f"<a:r><a:rPr {properties}/><a:t>{text}</a:t></a:r>"
+
+    def row(*texts):
+        return "<a:tr>" + "".join(f"<a:tc><a:p>{run(text)}</a:p></a:tc>" for text in texts) + "</a:tr>"
+
+    numbered = '<a:p><a:pPr><a:buAutoNum type="alphaLcParenR" startAt="2"/></a:pPr>{}</a:p>'.format
+    fee = numbered(run("$450") + run("2", 'baseline="30000"'))
+    term = numbered(run("30", 'strike="sngStrike"') + run("60", 'baseline="0"'))
+    table = f"<a:tbl>{row('Name', 'Debit', 'Credit')}{row('Bolt', '', '500')}</a:tbl>"
+    found = Reading(slides, build(slide(f"<txBody>{fee}{term}</txBody>", table), slide()))
+    assert [text for _, text in found.flow] == ["b) $450\n\nc) 60", "Name\tDebit\tCredit", "Bolt\t\t500"]
+    assert found.asides == [("slide 1, struck out", "30")]
 
 
 def test_a_damaged_slide_costs_only_itself():
@@ -121,3 +139,16 @@ def test_password(data):
 def test_ppt_masters_give_their_footers_and_not_their_prompts():
     found = Reading(slides, sample("formats/files/ppt/testPPT_various.ppt").read_bytes())
     assert dict(found.asides)["slide master"] == "This is the header text.\n\nThis is the footer text."
+
+
+def test_ppt_marks_and_tables():
+    def cell(text, left, top):
+        return record(0xF004, [record(0xF00F, struct.pack("<4i", left, top, left + 9, top + 9)), record(4008, text)])
+
+    # One paragraph of six characters, with a plain run and then a raised one.
+    styles = struct.pack("<IHI", 6, 0, 0) + struct.pack("<II", 4, 0) + struct.pack("<IIh", 2, 0x80000, 30)
+    is_table = record(0xF004, [record(0xF122, struct.pack("<HI", 0x39F, 1), instance=1)])
+    cells = [cell(b"500", 20, 10), cell(b"Bolt", 0, 10), *(cell(b"ABC"[n : n + 1], 10 * n, 0) for n in range(3))]
+    shapes = record(0xF002, [record(4008, b"$4502"), record(4001, styles), record(0xF003, [is_table, *cells])])
+    blocks = paragraph_blocks(ppt_shapes.content([record_at(memoryview(shapes), 0)]))
+    assert [block.text for block in blocks] == ["$450\n\n", "A\tB\tC\n", "Bolt\t\t500\n\n"]
