@@ -34,6 +34,10 @@ class Attempt(NamedTuple):
         """Below this the text is mostly invented, and would give false hits."""
         return self.share >= 0.5
 
+    @property
+    def has_words(self) -> bool:
+        return self.is_legible and any(map(str.isalnum, self.text))
+
 
 class Coverage(NamedTuple):
     share: float

@@ -86,7 +86,7 @@ class Transcript:
 
     def _is_incomplete(self) -> bool:
         pairs = zip(self.lines, self.attempts, strict=True)
-        real = [(line, attempt) for line, attempt in pairs if line.is_distinct or attempt.is_legible]
+        real = [(line, attempt) for line, attempt in pairs if line.is_distinct or attempt.has_words]
         if any(line.span >= _WORD_SPAN and (attempt.has_hole or not attempt.is_legible) for line, attempt in real):
             return True
         in_doubt = sum(line.span * max(1 - attempt.share, attempt.wrong) for line, attempt in real)
