@@ -9,7 +9,7 @@ from kit.audit.documents import SMALLEST_AMOUNT
 from searchmcp import requests
 
 FOUND, COUNTED, MISSED, FALSE = "found", "counted", "missed", "false"
-_LARGEST_AMOUNT = 10**15
+_LARGEST_AMOUNT = 10**14
 
 
 class Finding(NamedTuple):
@@ -25,10 +25,14 @@ def findings(service, file, document):
     is_counted = service.list_documents(requests.ListRequest(file)).documents[0].status != "indexed"
     has_pictures = any(check.in_picture for check in document.checks)
     for check, times in document.checks.items():
+        if check.is_only_stored and file.endswith(".pdf"):
+            continue
         query = f"{check.text} ~~ {check.text}" if check.kind == "amount" else f'"{check.text}"'
         hits = _occurrences(service, file, query)
         if check.kind == "rows":
-            found[Finding(FALSE, "rows", file, query)] += min(hits, 1)
+            # The same two words may also stand together by chance.
+            is_written = any(check.text in other.text for other in document.checks if other.kind == "phrase")
+            found[Finding(FALSE, "rows", file, query)] += 1 if hits and not is_written else 0
             continue
         kind = "picture" if check.in_picture else check.kind
         if check.in_picture:

@@ -48,6 +48,7 @@ class Check(NamedTuple):
     kind: str
     text: str
     in_picture: bool = False
+    is_only_stored: bool = False
 
 
 @dataclass
@@ -97,7 +98,8 @@ class _Author:
         if ".2f" in style:
             value += self.random.choice((0.25, 0.5, 0.75))
         self.document.values.add(value)
-        self.document.checks[Check("amount", str(value))] += 1
+        # With zeros before it, it is shown as a code, and only a sheet knows it for a number.
+        self.document.checks[Check("amount", str(value), is_only_stored=style.startswith("{:0"))] += 1
         return Number(style.format(value).translate(str.maketrans("0123456789", self.script.digits)), value, style)
 
     def sentence(self, ornament=None):
@@ -125,18 +127,19 @@ class _Author:
     def table(self, rows, ruled, formats=None):
         header = [self.text(1) for _ in range(4)]
         body = [self._row(header, formats) for _ in range(rows)]
-        self.document.blocks.append(Table([header, *body], ruled))
-        for above, below in pairwise(body):
-            self.document.checks[Check("rows", above[-1] + self.script.space + below[0])] += 1
+        self.document.blocks.append(Table([header, *(row for row, _, _ in body)], ruled))
+        for (_, _, last), (_, first, _) in pairwise(body):
+            self.document.checks[Check("rows", last + self.script.space + first)] += 1
 
     def _row(self, header, formats):
-        """Only one of the two columns of amounts is filled, as in a bank statement."""
+        """A row, and its first and last word. Only one of the two columns of amounts is filled, as in a bank statement."""
         column = self.random.choice((1, 2))
         amount = self.amount(formats and self.random.choice(formats))
         self.document.cells.append((amount.text, amount.value, header[column]))
-        row = [self.text(self.random.choice((1, 2, 5))), "", "", self.text(self.random.choice((1, 4)))]
+        first, last = self.words(self.random.choice((1, 2, 5))), self.words(self.random.choice((1, 4)))
+        row = [self.script.space.join(first), "", "", self.script.space.join(last)]
         row[column] = amount
-        return row
+        return row, first[0], last[-1]
 
     def picture(self, lines):
         self.document.blocks.append(Picture([self.text(4, in_picture=True) for _ in range(lines)]))

@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from searchmcp.extract.formats.pdf import accents, furniture, marks, right_to_left, spacing, tables, thai, trust
+from searchmcp.extract.formats.pdf import (
+    accents,
+    cutting,
+    furniture,
+    marks,
+    right_to_left,
+    spacing,
+    tables,
+    thai,
+    trust,
+)
 from searchmcp.extract.formats.pdf.layout import Area, Layout
 from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE, UPRIGHT, Line, text_of, without
 from searchmcp.extract.formats.pdf.right_to_left import RIGHT_TO_LEFT
@@ -103,7 +113,7 @@ class CloseReading:
 
     def _cut_at_rules(self) -> None:
         if self._uprights:
-            self.lines = [piece for line in self.lines for piece in tables.cut_at_rules(line, self._uprights)]
+            self.lines = [piece for line in self.lines for piece in cutting.at_rules(line, self._uprights)]
 
     def _settle_marks(self, marked: list[Line], crossed: list[Line], ligatures_turned: bool = False) -> None:
         rules = self._rules if crossed else []
@@ -136,7 +146,9 @@ class CloseReading:
         if signs.has_line_numbers:
             self.lines, numbers = furniture.without_line_numbers(self.lines)
             self.asides += [("", numbers)] if numbers else []
-        if signs.has_columns:
+        if signs.has_padded_cells:
+            self.lines = [piece for line in self.lines for piece in cutting.at_padding(line)]
+        if signs.has_columns or signs.has_padded_cells:
             self.lines, self.tables = tables.arranged(self.lines, self._rules, self._uprights)
 
 

@@ -137,8 +137,8 @@ def _is_new_column(line: Line, passed: list[list[Line]]) -> bool:
 
 
 def _unstacked(strip: Strip) -> list[Strip]:
-    """Values one under another are in different rows, although a tall cell beside them holds them together."""
-    if len(strip.cells) < 2 or not any(_has_stacked_values(cell) for cell in strip.cells):
+    """The strip line by line, if a tall cell holds several rows together, or a wide one several columns."""
+    if len(strip.cells) < 2 or not any(_holds_several(cell) for cell in strip.cells if len(cell.lines) > 1):
         return [strip]
     bands: list[list[Line]] = []
     for line in sorted(strip.lines, key=lambda line: line.box.baseline):
@@ -149,8 +149,21 @@ def _unstacked(strip: Strip) -> list[Strip]:
     return [Strip(band) for band in bands]
 
 
-def _has_stacked_values(cell: Cell) -> bool:
-    return len(cell.lines) > 1 and all(VALUE.fullmatch(line.text.strip()) for line in cell.lines if len(line.text) > 1)
+def _holds_several(cell: Cell) -> bool:
+    lines = [line for line in cell.lines if not _is_affix(line)]
+    if len(lines) > 1 and all(VALUE.fullmatch(line.text.strip()) for line in lines):
+        return True
+    beside = (overlap(one.box, other.box) < -one.box.size / 2 for one, other in pairwise(lines))
+    # The lines of a justified cell fall apart too, but they are longer than names are.
+    return (
+        any(beside)
+        and len(cell.text) < _LONG_LINE * len(lines)
+        and sum(line.text[:1].islower() for line in lines) < len(lines) / 2
+    )
+
+
+def _is_affix(line: Line) -> bool:
+    return bool(_OPENING.fullmatch(line.text.strip()) or _CLOSING.fullmatch(line.text.strip()))
 
 
 def _cells(lines: list[Line]) -> list[Cell]:

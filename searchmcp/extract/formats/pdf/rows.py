@@ -8,7 +8,8 @@ from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import overlap
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/–]\d{2,4})?\W?")
-_MOST_HEADER_ROWS = 4
+_MOST_HEADER_ROWS = 6
+_CAPTION = re.compile(r"[^\W\d]+ [A-Z]?[\d.]+[:.]")
 
 
 class Row:
@@ -63,26 +64,36 @@ def rows_of(grid: Grid, rules: list[Area]) -> list[Row]:
 
 def header_of(rows: list[Row], grid: Grid) -> tuple[int, list[str]]:
     """How many rows may make up the header, and what stands over each column in them."""
-    count = 1
-    # The name of the first column is given once, however many lines the others take.
-    while count < min(_MOST_HEADER_ROWS, len(rows) - 1) and _may_be_names(rows[count]) and len(rows[count].cells) > 1:
-        if 0 in rows[count].cells and any(
-            0 in row.cells and len(row.cells) >= len(rows[count].cells) for row in rows[:count]
-        ):
-            break
+    start = 0
+    while start < len(rows) - 2 and _is_caption(rows[start], grid):
+        start += 1
+    count = start + 1
+    while count < min(start + _MOST_HEADER_ROWS, len(rows) - 1) and _goes_on_naming(rows[count], rows[start:count]):
         count += 1
-    if not any(row.values() for row in rows[count : count + 2]):
-        count = 1
+    if not any(row.values() for row in rows[count : count + 3]):
+        count = start + 1
     names: list[list[str]] = [[] for _ in grid.columns]
-    for row in rows[:count]:
+    for row in rows[start:count]:
         for cell in row.cells.values():
             for column in grid.columns_under(cell):
                 names[column].append(cell.text)
     return count, ["\n".join(name) for name in names]
 
 
-def _may_be_names(row: Row) -> bool:
-    return all(_YEAR.fullmatch(row.cells[column].text) and column for column in row.values())
+def _is_caption(row: Row, grid: Grid) -> bool:
+    """Such as "Table 3:" and its title."""
+    first = row.cells[min(row.cells)]
+    is_wide = min(row.cells) == 0 and len(grid.columns_under(first)) > max(2, len(grid.columns) / 2)
+    return len(row.cells) <= 2 and (is_wide or bool(_CAPTION.fullmatch(first.text)))
+
+
+def _goes_on_naming(row: Row, above: list[Row]) -> bool:
+    if not all(column and _YEAR.fullmatch(row.cells[column].text) for column in row.values()):
+        return False
+    if 0 not in row.cells:
+        return True
+    # The name of the first column is given once, however many lines the others take.
+    return len(row.cells) > 1 and not any(0 in one.cells and len(one.cells) >= len(row.cells) for one in above)
 
 
 def _is_ruled_between(above: Row, below: Row, rules: list[Area]) -> bool:

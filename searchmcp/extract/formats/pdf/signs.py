@@ -40,6 +40,8 @@ _DIGIT_ON_WORD_OR_IN_AMOUNT = re.compile(rb"0(?:aaa|(?<=aaa0)|(?<=\$0))")
 _SHORT_SPAN = re.compile(rb'"> ?([(\[]?(?:\d[\d,\- ]{0,12}|[A-Za-z]|[ivx]+|[TS]M|(?:&#x\w+;){1,3})[)\]/]?) ?</span>')
 _RAISED = re.compile(rb"<sup>(?!(?:<[bi]>)*(?:st|nd|rd|th| )? ?<)")
 _SIZE_OF_TEXT = re.compile(rb"font-size:([^p]+)[^>]*> *[^ <]")
+# An amount with cents or thousands, after a run of spaces inside a line.
+_PADDED_AMOUNT, _FEWEST_PADDED = re.compile(rb"   (?<=[^ \n]   ) *[-$(]* ?\d+[.,]\d\d"), 2
 _NUMBER_FIRST = re.compile(r"\n *(\d{1,4})(?=\s)")
 
 
@@ -55,6 +57,7 @@ class Signs(NamedTuple):
     has_initials: bool
     has_line_numbers: bool
     has_columns: bool
+    has_padded_cells: bool
 
 
 def signs_of(layout: Layout) -> Signs:
@@ -78,6 +81,7 @@ def signs_of(layout: Layout) -> Signs:
         has_initials=has_tall_line and _has_lone_letter(layout),
         has_line_numbers=_has_numbered_lines(text),
         has_columns=_has_lines_side_by_side(layout),
+        has_padded_cells=len(_PADDED_AMOUNT.findall(printed)) >= _FEWEST_PADDED,
     )
 
 

@@ -1,13 +1,13 @@
 """Reads text that stands side by side: a table row by row, and columns of prose one after the other."""
 
 import re
-from bisect import bisect
 from itertools import pairwise
 from typing import NamedTuple
 
+from searchmcp.extract.formats.pdf.cutting import at_gutters
 from searchmcp.extract.formats.pdf.grid import LIST_LABEL, Cell, Grid, grids
 from searchmcp.extract.formats.pdf.layout import Area
-from searchmcp.extract.formats.pdf.lines import UPRIGHT, Glyph, Line
+from searchmcp.extract.formats.pdf.lines import Line
 from searchmcp.extract.formats.pdf.right_to_left import reads_from_right
 from searchmcp.extract.formats.pdf.rows import Row, header_of, rows_of
 from searchmcp.extract.headers import ROWS_EXAMINED, find_header
@@ -35,7 +35,11 @@ def arranged(lines: list[Line], rules: list[Area], uprights: list[Area]) -> tupl
     """The lines in the order of reading, with one that stands in for each table, and the tables."""
     tables: list[Table] = []
     replacements: dict[Line, list[Line]] = {}
-    for grid in grids(lines):
+    found = list(grids(lines))
+    if cut := {line: pieces for grid in found for line, pieces in at_gutters(grid).items()}:
+        lines = [piece for line in lines for piece in cut.get(line, [line])]
+        found = list(grids(lines))
+    for grid in found:
         if _is_prose_drawn_in_rows(grid):
             taken, placed = grid.lines, _in_turn(_column_cells(grid))
         else:
@@ -52,21 +56,6 @@ def arranged(lines: list[Line], rules: list[Area], uprights: list[Area]) -> tupl
         if placed:
             replacements |= {line: [] for line in taken} | {taken[0]: placed}
     return [one for line in lines for one in replacements.get(line, [line])], tables
-
-
-def cut_at_rules(line: Line, uprights: list[Area]) -> list[Line]:
-    """MuPDF makes one line of cells whose text comes close to the rule between them."""
-    box = line.box
-    middle = box.baseline - box.size / 3
-    cuts = sorted([one.left for one in uprights if box.left < one.left < box.right and one.top < middle < one.bottom])
-    if not cuts or box.direction != UPRIGHT:
-        return [line]
-    inked = [glyph for glyph in line.glyphs if not glyph.text.isspace()]
-    cuts = [cut for cut in cuts if not any(glyph.left - 0.2 < cut < glyph.right + 0.2 for glyph in inked)]
-    pieces: dict[int, list[Glyph]] = {}
-    for glyph in line.glyphs:
-        pieces.setdefault(bisect(cuts, glyph.left), []).append(glyph)
-    return [Line.of(piece, line) for piece in pieces.values()] if len(pieces) > 1 else [line]
 
 
 def _column_cells(grid: Grid) -> list[Cell]:
@@ -119,6 +108,8 @@ def _is_table(rows: list[Row], grid: Grid, uprights: list[Area]) -> bool:
     if all(LIST_LABEL.fullmatch(cell.text) for row in wide for _, cell in sorted(row.cells.items())[:-1]) and not all(
         max(row.cells) in row.values() for row in wide[1:]
     ):
+        return False
+    if len(wide) == 1 and len(wide[0].cells) == 2:
         return False
     one, other = sorted(wide[0].cells.values(), key=lambda cell: cell.left)[:2]
     if any(
