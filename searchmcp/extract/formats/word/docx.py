@@ -121,11 +121,14 @@ class _Document:
         self._run_styles.wrap(root)
         floating = map(Paragraph, markup.floating_text(root))
         boxes = markup.take_text_boxes(root)
-        return self._paragraphs(root), [*(self._paragraphs(boxes) if len(boxes) else ()), *floating]
+        return self._paragraphs(root), [*self._paragraphs(boxes), *floating]
 
     def _paragraphs(self, root: Element) -> list[Paragraph]:
         described = self._styles.described(root)
         markup.spell_out(root)
+        # Most documents have parts for notes and headers with nothing in them.
+        if next(root.iter("{*}t", "{*}ffData"), None) is None:
+            return []
         story = Story(root)
         paragraphs = list(root.iter("{*}p"))
         texts = self._long_story(root, paragraphs) if len(paragraphs) > LONG_STORY_PARAGRAPHS else self._texts(root)

@@ -49,7 +49,8 @@ def test_tracked_deletions_are_left_out():
 
 def test_marks_and_struck_text_do_not_join_their_neighbours():
     found = read(
-        r"$450\super 2\nosupersub  for H{\sub 2}O{\up6 3} in {\strike 30}60\par\pard\dropcapt1 {\dn10 W\par}\pard ho\par"
+        r"$450\super 2\nosupersub  for H{\sub 2}O{\up6 3} in {\strike 30}60\par"
+        r"\pard\dropcapt1 {\dn10 W\par}\pard ho\par"
     )
     assert found.flow == [("", "$450 for H₂O in 60\n\nWho")]
     assert found.asides == [("struck out", "30")]
