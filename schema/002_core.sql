@@ -26,6 +26,7 @@ CREATE TABLE ocr_pages (
     position INTEGER NOT NULL,  -- characters of typed text before it
     engines TEXT NOT NULL,      -- what read it; '' until something has
     gap TEXT NOT NULL,          -- why it counts in pages_without_text, if it does
+    reading TEXT,               -- what OCR found (JSON), until that is put among the part's segments
     PRIMARY KEY (part_id, number)
 ) WITHOUT ROWID;
 CREATE INDEX ocr_pages_by_engines ON ocr_pages (engines, gap);

@@ -76,7 +76,7 @@ def test_the_sample_reply_is_real(library, serve):
 @pytest.mark.skipif(not shutil.which("sqlite3"), reason="the sqlite3 shell is not installed")
 def test_every_sql_example_finds_something_in_the_stock_shell(library):
     write_contracts(library.documents)
-    library.index({"asia.txt": "须支付违约金 ต้องชำระค่าปรับทันที", "broken.pdf": "%PDF-1.4"})
+    library.index({"asia.txt": "须支付违约金 ต้องชำระค่าปรับทันที", "broken.pdf": "%PDF-1.4", "due.txt": "March 4, 2026"})
     found = [output_of("sqlite3", "-readonly", library.index_file, sql, cwd=ROOT).strip() for sql in blocks("sql")]
     assert all(found) and found[2] == "3" and "three monthly fees" in found[3] and found[-2:] == ["asia.txt"] * 2
 
@@ -98,7 +98,7 @@ def test_the_python_example_runs_and_the_api_is_listed(library):
         sys.executable, "-X", "utf8", "-c", example, cwd=library.documents
     )
     methods = {row[0] for row in rows(page("commands").partition("## Python")[2])}
-    assert methods | {"close"} == {name for name in vars(searchmcp.Service) if not name.startswith("_")}
+    assert methods | {"close"} == {name for name in dir(searchmcp.Service) if not name.startswith("_")}
     assert all(name in page("commands") for name in searchmcp.__all__)
 
 

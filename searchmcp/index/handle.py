@@ -13,7 +13,7 @@ from searchmcp.index.coordinator import Coordinator
 from searchmcp.index.job import Order
 from searchmcp.index.read_only import UpgradedCopy
 from searchmcp.model import Filter, Progress
-from searchmcp.results import JobResult, ListedDocument
+from searchmcp.results import JobResult
 from searchmcp.settings import Settings
 from searchmcp.store import connection, inventory, state
 from searchmcp.store.lock import is_locked, writer_lock
@@ -116,7 +116,3 @@ class OpenIndex:
                     return
             time.sleep(_POLL_SECONDS)
         raise BusyError("another searchmcp process is indexing it. Try again when that has finished.")
-
-
-def listed_document(row: inventory.Listed) -> ListedDocument:
-    return reports.listed_document(row)

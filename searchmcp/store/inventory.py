@@ -95,11 +95,22 @@ def lengths(snapshot: Snapshot, ids: Collection[int]) -> dict[int, int]:
 
     All are read, and kept, once the lookups of single ones have cost as much as that does.
     """
-    read, looked_up = snapshot.database.mapping, snapshot.fact("lengths looked up", lambda: [0])
-    looked_up[0] += len(ids)
-    if looked_up[0] * 8 > totals(snapshot).rows:
-        return snapshot.fact("lengths", lambda: read("SELECT id, tokens FROM documents"))
-    return read("SELECT id, tokens FROM carray(?) JOIN documents ON id = value", id_list(ids))
+    looked_up = _lookups(snapshot)
+    looked_up["lengths"] += len(ids)
+    if looked_up["lengths"] * 8 > totals(snapshot).rows:
+        return _all_lengths(snapshot)
+    return snapshot.database.mapping("SELECT id, tokens FROM carray(?) JOIN documents ON id = value", id_list(ids))
+
+
+@fact
+def _lookups(snapshot: Snapshot) -> Counter[str]:
+    """Kept with the facts so that it starts again when they do. Unlike them it changes, but it stays small."""
+    return Counter()
+
+
+@fact
+def _all_lengths(snapshot: Snapshot) -> dict[int, int]:
+    return snapshot.database.mapping("SELECT id, tokens FROM documents")
 
 
 def dated(snapshot: Snapshot, field: str, start: float, end: float) -> frozenset[int]:

@@ -47,6 +47,11 @@ def with_outcomes(database: Database, wanted: Collection[tuple[str, str]]) -> li
     return [Waiting._make((*row[:-1], sorted(json.loads(row[-1])))) for row in rows]
 
 
+def saved_readings(database: Database) -> list[tuple[int, int, str]]:
+    """The part, number and reading of each page that was read and is not yet in its part's text."""
+    return list(database.rows("SELECT part_id, number, reading FROM ocr_pages WHERE reading NOT NULL"))
+
+
 def of_part(database: Database, part: int) -> list[OcrPageRow]:
     sql = f"SELECT {', '.join(OcrPageRow._fields)} FROM ocr_pages WHERE part_id = ? ORDER BY number"
     return list(map(OcrPageRow._make, database.rows(sql, part)))

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from array import array
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any, TypeVar
@@ -34,13 +34,6 @@ class Snapshot:
         self.hidden = hidden
         self._seconds = seconds
         self._deadline = time.monotonic() + seconds if seconds else float("inf")
-
-    def fact(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Something about the index, such as its vocabulary, that is kept until the index changes."""
-        return self.cache.get(key, compute)
-
-    def knows(self, key: Hashable) -> bool:
-        return key in self.cache
 
     def is_late(self) -> bool:
         return time.monotonic() > self._deadline
@@ -72,7 +65,7 @@ class ConnectionPool:
         self.path = path
         self._more_folders = more_folders
         self._upgraded_copy = upgraded_copy
-        self._lock = threading.Lock()
+        self._lock, self._opening = threading.Lock(), threading.Lock()
         self._idle: list[tuple[object, Database]] = []
         self._facts: tuple[str, Cache] = ("", Cache())
 
@@ -124,7 +117,9 @@ class ConnectionPool:
                     return signature, database
                 database.close()
         try:
-            return signature, _connect(self.path)
+            # Opening may upgrade the file, and other threads then wait for that however long it takes.
+            with self._opening:
+                return signature, _connect(self.path)
         except NotWritableError:
             if self._upgraded_copy is None:
                 raise

@@ -78,7 +78,22 @@ def _watch_ocr():
     PageReader.__call__ = logged_read
 
 
+def _watch_cluster():
+    from searchmcp.extract import ocr
+
+    read = ocr.read_picture
+
+    def logged_read(picture, languages):
+        _log("remote", os.getpid())
+        _wait_at_gate("gated page", lambda: None)
+        return read(picture, languages)
+
+    ocr.read_picture = sys.modules[read.__module__].read_picture = logged_read
+
+
 if any("searchmcp.indexing.workers.worker" in argument for argument in sys.orig_argv):
     # First, so that it keeps the driver's own `items_of`.
     _watch_ocr()
     _watch_extraction()
+elif "dask" in sys.orig_argv and "worker" in sys.orig_argv:
+    _watch_cluster()

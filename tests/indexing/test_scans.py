@@ -9,7 +9,7 @@ from PIL import Image
 from searchmcp import ReadRequest, errors
 from searchmcp.text import fold
 from tests.extract.driving import needs_ocr, pdf_document, picture_of, zip_of
-from tests.library import Library, eventually
+from tests.library import Library, eventually, run_sql
 
 pytestmark = needs_ocr
 
@@ -79,6 +79,13 @@ def test_pages_are_searchable_as_they_are_read_and_none_is_read_twice(library, s
     assert [piece.text.split()[1] for piece in library.service.read_document(ReadRequest("long.tif")).pieces] == [
         *("red", "green", "blue")
     ]
+
+
+def test_a_page_that_was_read_and_not_yet_put_in_its_document_is_not_read_again(reading, faults):
+    reading.index({"a.tif": tiff_of("red", "green")}, ocr_languages="off")
+    run_sql(reading.index_file, """UPDATE ocr_pages SET reading = '["The saved page", ""]' WHERE number = 1""")
+    assert reading.index(ocr_languages="eng").gaps.coverage == {"documentsSearched": 1}
+    assert reading.found("saved green") == ["a.tif"] and faults("ocr") == ["a.tif/#2"]
 
 
 def test_scans_are_counted_until_ocr_is_on(library):

@@ -1,5 +1,6 @@
 """The OCR pass: reads scanned pages and pictures, a page at a time, and puts their text in its place."""
 
+import json
 import time
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -20,8 +21,8 @@ from searchmcp.store.ocr_pages import OcrPageRow
 from searchmcp.store.writer import Writer
 from searchmcp.text import fold
 
-# Storing a page indexes its whole document again. For a long one, pages are gathered so that this takes
-# no more than about a tenth of the time.
+# Putting a page into its document indexes all of that again. For a long one, pages are saved as they come
+# and put in together, so that this takes no more than about a tenth of the time.
 _REST_FACTOR = 10
 
 
@@ -31,44 +32,47 @@ class OcrPass:
         self._writer = writer
         self._settings = settings
         self._engines, self._waiting = waiting_pages(writer.database, settings, hidden, remote)
+        self._inner_paths = {part.part: part.inner_path for part in self._waiting}
+        # What is read and not yet in its document, by part and the page's number.
+        self._held: dict[int, dict[int, ocr.Reading]] = {}
+        for part, number, saved in ocr_pages.saved_readings(writer.database) if self._waiting else ():
+            if part in self._inner_paths:
+                self._held.setdefault(part, {})[number] = ocr.Reading(*json.loads(saved))
         self.pages = sum(len(part.numbers) for part in self._waiting)
-        self._meter = Meter(self.pages, self.pages, is_ocr=True)
+        unread = self.pages - sum(map(len, self._held.values()))
+        self._meter = Meter(unread, unread, is_ocr=True)
         # For a cluster, the local workers only draw the pages.
         languages = None if remote else languages_of(writer.database, settings)
         self.handler: HandlerFactory = partial(PageReader, settings.folders(), languages)
-        # By part and the page's number.
-        self._unstored: dict[int, dict[int, ocr.Reading]] = {}
-        self._inner_paths = {part.part: part.inner_path for part in self._waiting}
         self._next_write = 0.0
         self.saw_change = False
 
     def pending(self) -> Iterator[Task]:
         self._writer.announce(self._meter.progress())
-        # A file's parts stay together and in order, so that each worker goes through the file once.
-        for part in sorted(
-            self._waiting, key=lambda part: (table.ocr_priority(part.path), part.size, part.path, part.part)
-        ):
-            for number in part.numbers:
+        saved = {(part, number) for part, readings in self._held.items() for number in readings}
+        for part in sorted(self._waiting, key=_reading_order):
+            for number in (number for number in part.numbers if (part.part, number) not in saved):
                 yield Task(PageTask(part.path, part.stamp, part.inner_path, part.part, number), LOT_COST)
 
     def store(self, deliveries: Sequence[Delivery], *, is_last: bool) -> None:
+        started = time.monotonic()
+        is_due = is_last or started >= self._next_write
         for task, result in deliveries:
             self._meter.count(1)
             if isinstance(result, Unavailable):
                 self.saw_change |= result.has_changed
-            elif isinstance(result, Crash):
-                self._unstored.setdefault(task.part, {})[task.number] = ocr.Reading("", "OCR crashed or hung")
-            else:
-                self._unstored.setdefault(task.part, {})[task.number] = result
-        started = time.monotonic()
-        if not self._unstored or (started < self._next_write and not is_last):
-            self._writer.commit()
-            return
-        while self._unstored:
-            self._write(*self._unstored.popitem())
+                continue
+            reading = ocr.Reading("", "OCR crashed or hung") if isinstance(result, Crash) else result
+            self._held.setdefault(task.part, {})[task.number] = reading
+            if not is_due:
+                self._writer.batch.add("save_reading", json.dumps(reading, ensure_ascii=False), task.part, task.number)
+        is_writing = is_due and bool(self._held)
+        while is_writing and self._held:
+            self._write(*self._held.popitem())
         self._writer.progress = self._meter.progress()
         self._writer.commit()
-        self._next_write = started + _REST_FACTOR * (time.monotonic() - started)
+        if is_writing:
+            self._next_write = started + _REST_FACTOR * (time.monotonic() - started)
 
     def _write(self, part: int, readings: dict[int, ocr.Reading]) -> None:
         writer, database = self._writer, self._writer.database
@@ -95,6 +99,11 @@ class OcrPass:
             if segments != old:
                 writer.replace_text(part, segments)
         analyse.store_findings(writer, findings)
+
+
+def _reading_order(part: ocr_pages.Waiting) -> tuple[int, int, str, int]:
+    """A file's parts stay together and in order, so that each worker goes through the file once."""
+    return table.ocr_priority(part.path), part.size, part.path, part.part
 
 
 def _segments(reading: ocr.Reading, page: OcrPageRow, stored: Sequence[Segment]) -> list[Segment]:

@@ -103,7 +103,9 @@ class FileReader:
         source, file, has_same_start = self._open(task, location)
         if not self._config.keeps_secrets and (secret := secrets.by_name(location.replace(os.sep, "/"))):
             return Report(
-                file, [ReadPart(Part(size=file.size, status=Status.WITHHELD, reason=secret), [])], extractor_versions.NO_READER
+                file,
+                [ReadPart(Part(size=file.size, status=Status.WITHHELD, reason=secret), [])],
+                extractor_versions.NO_READER,
             )
         key = file.xxhash and f"{file.xxhash}/{table.reading_key(source.name)}"
         result: Report | Growth | None = None

@@ -57,7 +57,9 @@ class WorkerProcess:
             # Ctrl-C is the parent's to handle, and the worker's own children can be ended with it. A session of
             # its own would do that too, but Linux then ignores the worker's low priority.
             process_group=None if sys.platform == "win32" else 0,
-            creationflags=sum(getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")),
+            creationflags=sum(
+                getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")
+            ),
         )
         _widen(self._process.stdout)
         self._stall_seconds = config.stall_seconds
