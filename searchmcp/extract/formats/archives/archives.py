@@ -1,4 +1,4 @@
-"""What the archive readers have in common."""
+"""The names, times and streams of members, for the readers of archives and mailboxes."""
 
 import io
 import zlib

@@ -99,7 +99,9 @@ class Entity:
         while (found := data.find(delimiter, position, self._end)) >= 0:
             position = found + len(delimiter)
             if ending := _DELIMITER_END.match(data, position, self._end):
-                yield found - (data[found - 1 : found] == b"\r"), ending.end(), bool(ending[1])
+                # The line break before a delimiter belongs to it, and not to the part above.
+                start = found - 1 if data.endswith(b"\r", 0, found) else found
+                yield start, ending.end(), bool(ending[1])
 
     def _first(self, name: str) -> bytes:
         return self._headers.get(name.encode(), [b""])[0]
