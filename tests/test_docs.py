@@ -125,5 +125,8 @@ def test_the_architecture_matches_the_tree():
 def test_links_lead_somewhere():
     for file, text in PAGES.items():
         for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-            headings = re.findall(r"^#+ (.*)", ((file.parent / target) if target else file).read_text("utf-8"), re.M)
-            assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings], (file, target)
+            linked = file.parent / target if target else file
+            assert linked.exists(), (file, target)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.M)
+                assert anchor in [heading.lower().replace(" ", "-") for heading in headings], (file, target, anchor)

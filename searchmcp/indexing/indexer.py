@@ -109,7 +109,7 @@ class Indexer:
     def read_scans(self, should_yield: Callable[[], bool]) -> bool:
         hidden = hidden_folders(self._database, self._settings.more_folders)
         cluster = self._cluster()
-        work = OcrPass(self._writer(), self._settings, hidden, cluster and cluster.capabilities)
+        work = OcrPass(self._writer(), self._settings, hidden, cluster.capabilities if cluster else None)
         if not work.pages:
             return True
         is_complete = self._run(work, cluster or self._pool, should_yield)

@@ -102,11 +102,8 @@ class FileReader:
     def _read(self, task: FileTask, location: str) -> Report | Growth:
         source, file, has_same_start = self._open(task, location)
         if not self._config.keeps_secrets and (secret := secrets.by_name(location.replace(os.sep, "/"))):
-            return Report(
-                file,
-                [ReadPart(Part(size=file.size, status=Status.WITHHELD, reason=secret), [])],
-                extractor_versions.NO_READER,
-            )
+            own = Part(size=file.size, status=Status.WITHHELD, reason=secret)
+            return Report(file, [ReadPart(own, [])], extractor_versions.NO_READER)
         key = file.xxhash and f"{file.xxhash}/{table.reading_key(source.name)}"
         result: Report | Growth | None = None
         if key in self._known or (key and task.earlier and key == task.earlier.key):

@@ -162,9 +162,8 @@ class ProcessPool:
     def _run_on(self, worker: WorkerProcess, lot: deque[Task]) -> bool:
         """False if a task was left at a resumable point, and the worker is still busy with it."""
         assert self._factory
-        worker.submit(
-            self._factory, [task.argument for task in lot], has_time_to_spare=self._delivered_bytes >= _BATCH_BYTES
-        )
+        has_backlog = self._delivered_bytes >= _BATCH_BYTES
+        worker.submit(self._factory, [task.argument for task in lot], has_time_to_spare=has_backlog)
         while lot:
             result, size = worker.receive()
             if isinstance(result, Partial):

@@ -20,6 +20,7 @@ from searchmcp.settings import Settings
 
 # -P keeps the current folder, which may be the user's documents, off the import path.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from searchmcp.indexing.workers.worker import main; main()"
+_WINDOWS_FLAGS = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
 _PIPE_BYTES = 1 << 20
 _log = logging.getLogger(__name__)
 
@@ -57,9 +58,7 @@ class WorkerProcess:
             # Ctrl-C is the parent's to handle, and the worker's own children can be ended with it. A session of
             # its own would do that too, but Linux then ignores the worker's low priority.
             process_group=None if sys.platform == "win32" else 0,
-            creationflags=sum(
-                getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")
-            ),
+            creationflags=_WINDOWS_FLAGS,
         )
         _widen(self._process.stdout)
         self._stall_seconds = config.stall_seconds
