@@ -1,6 +1,6 @@
 """Matches a query once. What is made of the matches is up to collectors, and every tool comes through here."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Set
 from functools import cached_property
 from typing import Protocol, TypeVar
 
@@ -27,7 +27,7 @@ class Collector(Protocol[T_co]):
     def needs_scores(self) -> bool:
         """Scoring costs as much as matching, so it is done only for a collector that says so."""
 
-    def collect(self, matches: "Matches", scores: Mapping[int, float]) -> T_co: ...
+    def collect(self, matches: "Matches", scores: ranking.Scores | None) -> T_co: ...
 
 
 class Matcher:
@@ -63,7 +63,7 @@ class Matches:
         self._node = node
 
     def collect(self, collector: Collector[T]) -> T:
-        return collector.collect(self, self._scores if collector.needs_scores else {})
+        return collector.collect(self, self._scores if collector.needs_scores else None)
 
     def hint(self) -> str:
         hints = Hints(self.evaluation, self._node, self._matcher.options, self._matcher.within)
@@ -79,10 +79,8 @@ class Matches:
         return ranking.leaf_weights(self.evaluation)
 
     @cached_property
-    def _scores(self) -> dict[int, float]:
-        scores = ranking.scores(self.evaluation, self.documents, self.weights)
-        ranking.put_first(scores, self._with_phrase)
-        return scores
+    def _scores(self) -> ranking.Scores:
+        return ranking.Scores(self.evaluation, self.documents, self.weights, favoured=self._with_phrase)
 
     @cached_property
     def _with_phrase(self) -> Set[int]:

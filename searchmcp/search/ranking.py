@@ -6,15 +6,21 @@ contracts that is "termination". Here the weight only shrinks.
 
 import heapq
 import math
-from collections.abc import Mapping, Set
-from itertools import groupby
+from collections.abc import Collection, Mapping, Set
+from functools import cached_property
+from itertools import compress, groupby, repeat
+from operator import ge
 
 from searchmcp.query.plan import Leaf
 from searchmcp.search.matching.evaluate import Evaluation
-from searchmcp.store import inventory
+from searchmcp.store import inventory, lengths
 from searchmcp.store.snapshot import Snapshot
 
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75
+# With more matches than this, it pays to rule most of them out before scoring.
+_MANY = 2000
+# Of so many matches, the best give a first idea of the score to beat.
+_SAMPLE = 256
 
 
 def leaf_weights(evaluation: Evaluation) -> dict[Leaf, float]:
@@ -25,26 +31,69 @@ def leaf_weights(evaluation: Evaluation) -> dict[Leaf, float]:
     return {leaf: math.log((documents + 1) / (evaluation.frequency(leaf) + 0.5)) for leaf in leaves}
 
 
-def scores(evaluation: Evaluation, documents: Set[int], weights: Mapping[Leaf, float]) -> dict[int, float]:
-    snapshot = evaluation.snapshot
-    length = inventory.lengths(snapshot, documents) if weights else {}
-    base = _SATURATION * (1 - _LENGTH_EFFECT)
-    per_token = _SATURATION * _LENGTH_EFFECT / inventory.totals(snapshot).average_tokens
-    total: dict[int, float] = {}
-    for leaf, weight in weights.items():
-        counts, earlier = evaluation.counts[leaf].items(), total.get
-        if total:
-            total.update({d: earlier(d, 0.0) + weight * n / (n + base + per_token * length[d]) for d, n in counts})
-        else:
-            total = {d: weight * n / (n + base + per_token * length[d]) for d, n in counts}
-    # Those that only NOT or a date chose.
-    return total if len(total) == len(documents) else dict.fromkeys(documents, 0.0) | total
+class Scores:
+    """The scores of a query's documents, worked out for no more of them than need be."""
+
+    def __init__(
+        self, evaluation: Evaluation, documents: Set[int], weights: Mapping[Leaf, float], favoured: Set[int]
+    ) -> None:
+        """The `favoured` documents come before all others."""
+        self._snapshot = evaluation.snapshot
+        self._documents = documents
+        self._leaves = [(weight, evaluation.counts[leaf]) for leaf, weight in weights.items()]
+        self._favoured = favoured if len(favoured) < len(documents) else frozenset()
+        self._base = _SATURATION * (1 - _LENGTH_EFFECT)
+        self._per_token = _SATURATION * _LENGTH_EFFECT / inventory.totals(self._snapshot).average_tokens
+
+    def leading(self, limit: int) -> dict[int, float]:
+        """The best `limit` in order."""
+        scores = self._score(self._contenders(limit)) if self._is_one_common_leaf else self._all
+        return {document: scores[document] for document in best(self._snapshot, scores, limit)}
+
+    def of(self, documents: Collection[int]) -> dict[int, float]:
+        scores = self._score(documents) if self._is_one_common_leaf else self._all
+        return {document: scores[document] for document in documents}
+
+    @property
+    def _is_one_common_leaf(self) -> bool:
+        return len(self._leaves) == 1 and not self._favoured and len(self._leaves[0][1]) == len(self._documents) > _MANY
+
+    @cached_property
+    def _all(self) -> dict[int, float]:
+        length, base, per_token = inventory.lengths(self._snapshot, self._documents), self._base, self._per_token
+        total: dict[int, float] = {}
+        for weight, counts in self._leaves:
+            earlier = total.get
+            total.update(
+                {d: earlier(d, 0.0) + weight * n / (n + base + per_token * length[d]) for d, n in counts.items()}
+            )
+        if len(total) < len(self._documents):
+            # Those that only NOT or a date chose.
+            total = dict.fromkeys(self._documents, 0.0) | total
+        lead = max(total.values(), default=0.0) if self._favoured else 0.0
+        total.update({document: total[document] + lead for document in self._favoured})
+        return total
+
+    def _score(self, documents: Collection[int]) -> dict[int, float]:
+        [(weight, counts)], length = self._leaves, inventory.lengths(self._snapshot, documents)
+        return {d: weight * counts[d] / (counts[d] + self._base + self._per_token * length[d]) for d in documents}
+
+    def _contenders(self, limit: int) -> Collection[int]:
+        """Leaves out the documents with too few occurrences to reach the best, however short they are."""
+        [(weight, counts)] = self._leaves
+        if limit > _SAMPLE:
+            return counts.keys()
+        # A spread of the counts is enough to find a high one that `limit` documents reach.
+        high = heapq.nlargest(limit, list(counts.values())[:: len(counts) // _MANY])[-1]
+        sample = _with_at_least(counts, high)[:_SAMPLE]
+        to_beat = heapq.nlargest(limit, self._score(sample).values())[-1] / weight
+        shortest, least_length = lengths.shortest(self._snapshot)
+        needed = to_beat / (1 - to_beat) * (self._base + self._per_token * least_length)
+        return {*_with_at_least(counts, math.floor(needed)), *filter(counts.__contains__, shortest)}
 
 
-def put_first(scored: dict[int, float], documents: Set[int]) -> None:
-    if 0 < len(documents) < len(scored):
-        lead = max(scored.values())
-        scored.update({document: scored[document] + lead for document in documents})
+def _with_at_least(counts: Mapping[int, int], least: int) -> list[int]:
+    return list(compress(counts, map(ge, counts.values(), repeat(least))))
 
 
 def best(snapshot: Snapshot, scored: Mapping[int, float], limit: int) -> list[int]:
@@ -52,7 +101,7 @@ def best(snapshot: Snapshot, scored: Mapping[int, float], limit: int) -> list[in
     if not scored or not limit:
         return []
     lowest = heapq.nlargest(limit, scored.values())[-1]
-    leading = sorted((d for d, score in scored.items() if score >= lowest), key=scored.__getitem__, reverse=True)
+    leading = sorted(compress(scored, map(ge, scored.values(), repeat(lowest))), key=scored.__getitem__, reverse=True)
     ranked: list[int] = []
     for _, group in groupby(leading, scored.__getitem__):
         tied = list(group)

@@ -17,12 +17,12 @@ def _field(name: str) -> str:
 _WITH_MAIL = f"""FROM (
         WITH RECURSIVE above (document, part, content, parent, is_mail) AS (
             SELECT d.id, p.id, p.content_id, p.parent_path, {IS_MAIL}
-            FROM documents d JOIN parts p ON p.id = d.part_id WHERE d.id IN carray(?)
+            FROM documents d CROSS JOIN parts p ON p.id = d.part_id WHERE d.id IN carray(?)
             UNION ALL
             SELECT document, p.id, p.content_id, p.parent_path, {IS_MAIL}
-            FROM above JOIN parts p ON p.content_id = content AND p.inner_path = parent WHERE NOT is_mail
+            FROM above CROSS JOIN parts p ON p.content_id = content AND p.inner_path = parent WHERE NOT is_mail
         ) SELECT document, part FROM above WHERE is_mail
-    ) JOIN parts p ON p.id = part"""
+    ) CROSS JOIN parts p ON p.id = part"""
 
 
 def describe(snapshot: Snapshot, ids: Collection[int]) -> dict[int, Mail]:
@@ -51,7 +51,7 @@ def recipients(snapshot: Snapshot, part: int) -> tuple[str, str] | None:
 def attachments(snapshot: Snapshot, part: int) -> list[str]:
     """The inner paths of the parts that lie directly in this one."""
     # A member's path starts with its parent's, so the index on paths spares a walk through a whole mailbox.
-    sql = """SELECT p.inner_path FROM parts mail JOIN parts p ON p.content_id = mail.content_id
+    sql = """SELECT p.inner_path FROM parts mail CROSS JOIN parts p ON p.content_id = mail.content_id
         AND p.inner_path > mail.inner_path AND p.inner_path < mail.inner_path || char(1114111)
         AND p.parent_path = mail.inner_path WHERE mail.id = ? ORDER BY p.id"""
     return snapshot.database.column(sql, part)

@@ -5,10 +5,12 @@ decides, and it gives a number only if it plainly is one.
 """
 
 import re
+from collections.abc import Iterator
 
 from searchmcp.text.sections import is_within
 
 REACH = 2500
+_NEAR = 300
 # A number's title may lie just past the end of what is cited.
 _TITLE_REACH = 24
 
@@ -33,7 +35,7 @@ def clause_at(text: str, start: int, end: int) -> str:
     window = (" " if low else "\n") + text[low : end + _TITLE_REACH]
     start, end = start - low + 1, end - low + 1
     inner: list[str] = []
-    for found in reversed(list(_LINE_OPENING.finditer(window))):
+    for found in _openings_backwards(window, start):
         if found.start() + 1 >= end or _is_stray_number(found):
             continue
         if found.start() >= start:
@@ -45,6 +47,14 @@ def clause_at(text: str, start: int, end: int) -> str:
         is_plain = number and _opens_clause(window, found) and not _INLINE_OPENING.search(window, found.end(), end)
         return number if is_plain and all(is_within(other, number) for other in inner) else ""
     return ""
+
+
+def _openings_backwards(window: str, start: int) -> Iterator[re.Match[str]]:
+    """Most clauses open close before the place, so the lines further back are looked at only if need be."""
+    near = max(0, window.rfind("\n", 0, max(0, start - _NEAR)))
+    yield from reversed(list(_LINE_OPENING.finditer(window, near)))
+    further = _LINE_OPENING.finditer(window, 0, near + _TITLE_REACH)
+    yield from reversed([found for found in further if found.start() < near])
 
 
 def _is_stray_number(found: re.Match[str]) -> bool:

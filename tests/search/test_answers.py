@@ -1,10 +1,13 @@
 """Ranking, quotes and hints."""
 
+import random
 import re
 
 from kit.contracts import write_pdf
 
 from searchmcp.requests import FragmentsRequest
+from searchmcp.search import ranking
+from searchmcp.store import lengths
 
 FILLER = "Nothing of note is said in this sentence at all. "
 
@@ -146,3 +149,15 @@ def test_a_row_is_quoted_with_the_names_of_its_columns(library):
     assert row.text == "Item: Bolt | Credit: 500" and [row.text[a:b] for a, b in row.marks] == ["Bolt", "500"]
     assert library.quotes("500", path="named.csv", terms_before=0, terms_after=1) == ["…Credit: 500 / Item: Screw…"]
     assert library.quotes("77") == ["77 |  | 500"] and library.quotes("debit") == ["Item | Debit | Credit"]
+
+
+def test_ruling_out_most_matches_of_a_common_word_changes_no_result(library, monkeypatch):
+    rng = random.Random(3)
+    library.index(
+        {f"{n}.txt": "fee " * rng.randint(1, 30) + "x " * int(rng.paretovariate(0.7) % 900) for n in range(200)}
+    )
+    asked = [{"max_results": n, "sort": sort} for n in (1, 7, 40) for sort in ("relevance", "path")]
+    plain = [library.search("fee", **arguments).documents for arguments in asked]
+    monkeypatch.setattr(ranking, "_MANY", 50)
+    monkeypatch.setattr(lengths, "_SHORTEST", 30)
+    assert [library.search("fee", **arguments).documents for arguments in asked] == plain

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from searchmcp.search.matcher import Matches
+from searchmcp.search.ranking import Scores
 
 
 class Totals(NamedTuple):
@@ -15,7 +16,7 @@ class Totals(NamedTuple):
 class Count:
     needs_scores = False
 
-    def collect(self, matches: Matches, scores: Mapping[int, float]) -> Totals:
+    def collect(self, matches: Matches, scores: Scores | None) -> Totals:
         occurrences = sum(sum(counts.values()) for counts in matches.evaluation.counts.values())
         return Totals(len(matches.documents), occurrences)
 
@@ -25,7 +26,7 @@ class Occurrences:
 
     needs_scores = False
 
-    def collect(self, matches: Matches, scores: Mapping[int, float]) -> Mapping[int, int]:
+    def collect(self, matches: Matches, scores: Scores | None) -> Mapping[int, int]:
         by_leaf = list(matches.evaluation.counts.values())
         if len(by_leaf) == 1 and len(by_leaf[0]) == len(matches.documents):
             return by_leaf[0]

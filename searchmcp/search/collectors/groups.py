@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from email.utils import parseaddr
 
 from searchmcp.search.matcher import Matches
+from searchmcp.search.ranking import Scores
 from searchmcp.store import grouping, mails
 from searchmcp.store.snapshot import Snapshot
 
@@ -20,7 +21,7 @@ class Groups:
         self._by = by
         self._known: dict[int, str] = {}
 
-    def collect(self, matches: Matches, scores: Mapping[int, float]) -> dict[str, int]:
+    def collect(self, matches: Matches, scores: Scores | None) -> dict[str, int]:
         """Years in order, and other groups from the largest."""
         if unknown := matches.documents - self._known.keys():
             found = self._groups(matches.snapshot, unknown)

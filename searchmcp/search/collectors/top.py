@@ -1,10 +1,9 @@
 """The first documents in some order."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
-from searchmcp.search import ranking
 from searchmcp.search.matcher import Matches
+from searchmcp.search.ranking import Scores
 from searchmcp.store import inventory
 
 _LEAST_RELEVANCE = 0.001
@@ -20,14 +19,14 @@ class TopDocuments(NamedTuple):
         # Each document is given with its relevance, in whichever order.
         return self.limit > 0
 
-    def collect(self, matches: Matches, scores: Mapping[int, float]) -> dict[int, float]:
+    def collect(self, matches: Matches, scores: Scores | None) -> dict[int, float]:
         """In order, each with its score as a share of the best."""
-        if not scores:
+        if scores is None or not matches.documents:
             return {}
         if self.sort == "relevance":
-            documents = ranking.best(matches.snapshot, scores, self.limit)
-            top = scores[documents[0]]
+            found = scores.leading(self.limit)
+            top = max(found.values())
         else:
-            documents = inventory.first_in_order(matches.snapshot, scores.keys(), self.sort, self.limit)
-            top = max(scores.values())
-        return {d: max(_LEAST_RELEVANCE, round(scores[d] / top, 3)) if top else 1.0 for d in documents}
+            found = scores.of(inventory.first_in_order(matches.snapshot, matches.documents, self.sort, self.limit))
+            top = max(scores.leading(1).values())
+        return {d: max(_LEAST_RELEVANCE, round(score / top, 3)) if top else 1.0 for d, score in found.items()}

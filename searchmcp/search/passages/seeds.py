@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from searchmcp.model import CONTENT
-from searchmcp.search.passages.terms import Term
-from searchmcp.store import inventory
+from searchmcp.search.passages.terms import Slots, Term
+from searchmcp.store import inventory, match
+from searchmcp.store.cache import fact
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
@@ -24,6 +25,8 @@ _SLIGHT = 0.12
 _WINDOWS = (6, 15, 35)
 _REPEAT_TOKENS, _REPEAT_WORTH = 40, 0.3
 _PAIR_WORTH = 0.5
+# A term that occurs this often comes up in many questions, so its places are kept until the index changes.
+_FREQUENT = 2000
 _BATCH = 2048
 
 Integers = NDArray[np.int64]
@@ -74,8 +77,19 @@ def find_seeds(snapshot: Snapshot, terms: Sequence[Term], within: Collection[int
 
 
 def _places(snapshot: Snapshot, term: Term, within: Collection[int] | None) -> Integers:
+    if within is None and term.occurrences >= _FREQUENT:
+        return _kept_places(snapshot, term.slots)
+    return _read_places(snapshot, term.slots, within)
+
+
+@fact
+def _kept_places(snapshot: Snapshot, slots: Slots) -> Integers:
+    return _read_places(snapshot, slots, None)
+
+
+def _read_places(snapshot: Snapshot, slots: Slots, within: Collection[int] | None) -> Integers:
     documents, counts, positions = [], [], []
-    for rows in Postings(snapshot).positions([term.expression], within):
+    for rows in Postings(snapshot).positions([match.phrase(slots)], within):
         for document, fields in rows:
             documents.append(document)
             counts.append(len(fields[CONTENT]))

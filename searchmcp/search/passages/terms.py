@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from searchmcp.query.forms import other_forms
-from searchmcp.store import frequencies, inventory, match
+from searchmcp.store import frequencies, inventory
 from searchmcp.store.postings import IndexVocabulary
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.fold import fold, is_unspaced
@@ -26,11 +26,14 @@ _ASKING_WEIGHT = 0.2
 # Each run of characters costs a phrase search, which takes long where every character is in every document.
 _MOST_GRAMS, _MOST_GRAMS_IN_LARGE_INDEX, _LARGE_INDEX_TOKENS = 48, 12, 20_000_000
 
+# Consecutive tokens, each with its alternatives.
+Slots = tuple[tuple[str, ...], ...]
+
 
 class Term(NamedTuple):
     """A word with its other forms or, in a script without spaces, a few characters in a row."""
 
-    slots: tuple[tuple[str, ...], ...]
+    slots: Slots
     # In the whole index.
     occurrences: int
     weight: float
@@ -40,10 +43,6 @@ class Term(NamedTuple):
     @property
     def is_gram(self) -> bool:
         return is_unspaced(self.slots[0][0])
-
-    @property
-    def expression(self) -> match.Expression:
-        return match.phrase(self.slots)
 
 
 def terms_of(snapshot: Snapshot, text: str) -> list[Term]:
