@@ -6,6 +6,7 @@ from searchmcp.extract.formats.office import embedded
 from searchmcp.extract.formats.office.office_properties import ooxml_properties
 from searchmcp.extract.formats.office.outline import text_block
 from searchmcp.extract.formats.office.package import Element, Package, attribute, guarded, open_package
+from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.items import Item, Problem, Property
 from searchmcp.extract.source import Source
 
@@ -25,7 +26,7 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _pages(package: Package, listing: str) -> Iterator[Item]:
-    links = package.links(listing)
+    links, pictures = package.links(listing), Pictures()
     for number, page in enumerate(package.xml(listing).iterchildren("{*}Page"), 1):
         yield Property("properties", page.get("Name") or page.get("NameU", ""))
         link = next((links.get(attribute(rel, "id")) for rel in page.iterchildren("{*}Rel")), None)
@@ -33,6 +34,7 @@ def _pages(package: Package, listing: str) -> Iterator[Item]:
             yield Problem(f"page {number} is missing")
         else:
             yield from guarded(f"page {number}", _page(package, link.part, number))
+            yield from pictures.packaged(package, package.linked(link.part, "image"), f"p. {number}", number)
     yield from embedded.embedded_documents(package, package.linked(listing, "page"))
 
 
