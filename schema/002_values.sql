@@ -22,7 +22,7 @@ CREATE INDEX segments_of_rows ON segments (part_id) WHERE is_rows;
 
 CREATE TABLE text_values (
     -- Each number and date in the text. One that can be read in several ways has a row for each.
-    -- Rows are ordered by value within blocks of a few thousand, so that a range is one seek in each
+    -- Rows are ordered by value within blocks of some 30,000, so that a range is one seek in each
     -- block, while adding or dropping a part touches only its own blocks.
     block INTEGER NOT NULL,
     kind INTEGER NOT NULL,   -- 0 a number, 1 a date, 2 digits that only name: a date's year, the 4471 of PO-4471

@@ -14,11 +14,13 @@ from searchmcp.query import ranges
 from searchmcp.query.scripts import join_persian_affixes
 from searchmcp.query.tree import DATE_FIELDS, EVERYTHING, DateRange, Gap, Node, NumberRange, Phrase, Wildcard, Word
 from searchmcp.text.tokens import count_tokens
+from searchmcp.text.values.lexicon import SIGNS
 
 _QUOTES = '"“”„‟«»「」『』＂'
 _FIELD_NAMES = {"modificationdate": "modified", "creationdate": "created"}
 _AFTER_OPERATOR = rf"(?=[\s(){_QUOTES}]|$)"
 _NEAR = r"(?:(?i:near|w)/\d{1,6}|NEAR)"
+# "Date: 4/3/2026", with a capital and a space, is a line pasted from a document.
 _LEXEME = re.compile(
     rf"""\s*(?:
         (?P<open>\() | (?P<close>\))
@@ -29,12 +31,13 @@ _LEXEME = re.compile(
       | (?P<not>NOT{_AFTER_OPERATOR}|!|-(?=[^\s-]))
       | (?P<field>(?ai:{"|".join(FIELDS)})(?=:\s*[^\s)])
             | (?ai:has)(?=:(?:\w|\s*(?i:attachments?)\b))
-            | (?ai:{"|".join([*DATE_FIELDS, *_FIELD_NAMES])})(?=:(?:\w|[\s(]*(?:[\d<>]|(?i:daterange))))):
+            | (?!Date:\s)(?ai:{"|".join([*DATE_FIELDS, *_FIELD_NAMES])})(?=:(?:\w|[\s(]*(?:[\d<>]|(?i:daterange))))):
       | (?P<word>(?:\\.|\([^\s()]*\)|(?<=\w)"|[^\s(){_QUOTES}])+)
     )""",
     re.VERBOSE | re.DOTALL,
 )
-_TYPED = re.compile(r"\S+")
+# A word between quotes. A currency's sign or a % that stands alone stays with the word beside it.
+_TYPED = re.compile(rf"(?:[{SIGNS}]\s+(?=\d))?\S+(?:(?<!\*)\s+[%٪{SIGNS}][.,;:)]*(?!\S))?")
 _SLOP = re.compile(r"~\d")
 _NO_SLOP = 'For words close together, write late NEAR/5 fee, or "late *0~~5 fee" to keep their order.'
 _RANGE_FORMS = "A range is 1000 ~~ 2000, 5% ~~ 10%, >1000 or daterange(2026-01-01 ~~ 2026-06-30)."
@@ -69,15 +72,21 @@ _OPERATORS: dict[str, Lexeme] = {kind: Lexeme(kind) for kind in _PLAIN_KINDS}
 
 
 def lex(query: str) -> Iterator[Lexeme]:
-    query, at, is_after_date_field = join_persian_affixes(query), 0, False
+    query, at = join_persian_affixes(query), 0
+    # In the operand of a field such as `modified:`, the number of brackets that are open. Else None.
+    in_dates: int | None = None
     while found := _LEXEME.match(query, at):
         kind = found.lastgroup or ""
         start = found.end() - len(found[0].lstrip())
-        if kind in ("word", "not") and (value := _value_at(query, start, is_after_date_field)):
+        if kind in ("word", "not") and (value := _value_at(query, start, in_dates is not None)):
             lexeme, at = Lexeme("operand", value[0]), value[1]
         else:
             lexeme, at = _lexeme(kind, found[kind]), found.end()
-        is_after_date_field = lexeme.value in DATE_FIELDS or (is_after_date_field and kind == "open")
+        if lexeme.value in DATE_FIELDS:
+            in_dates = 0
+        elif in_dates is not None:
+            in_dates = in_dates + (kind == "open") - (kind == "close")
+            in_dates = in_dates if in_dates > 0 else None
         if kind == "phrase" and _SLOP.match(query, at):
             raise QueryError(_NO_SLOP)
         yield lexeme

@@ -27,6 +27,8 @@ _COMPARISON = re.compile(r"([<>]=?|[≤≥])\s*")
 _AMOUNT_START = re.compile(rf"[-−]?(?:(?:[A-Za-z]{{0,3}}[%{lexicon.SIGNS}＄￥]|[A-Z]{{3}}|Rs\.?|Rp)\s?)?[-−]?\.?\d")
 _LOWER_LIMIT = re.compile(r"([^~()\"]{1,60}?)\s*~~(?!~)\s*")
 _WORD = re.compile(r"\s*[^\s()\"“”«»]+")
+# Too long for a number in a document, but a natural way to type "no limit".
+_BEYOND_ALL = re.compile(r"-?[0-9]{16,60}")
 _MAX_WORDS = 6
 _DATES_EXAMPLE = "Write daterange(2026-01-01 ~~ 2026-06-30)."
 
@@ -66,6 +68,9 @@ def amount_at(query: str, start: int) -> int | None:
     found = _longest_amount(query, start) if query[start] not in "-−" else None
     if not found or len(query[start : found[1]].split()) == 1 or found[0].unit in lexicon.MEASURES:
         return None
+    # In 2019 USD 500, the code is the next figure's.
+    if typed_numbers(query[start : found[1] + 20])[0].tokens < found[0].tokens:
+        return None
     # 1 250 may be two numbers, which 1 250 € and 250 000 are not.
     return found[1] if found[0].readings == 1 or found[0].unit else None
 
@@ -80,6 +85,14 @@ def period_at(query: str, start: int) -> tuple[DateRange | NumberRange, int] | N
         return NumberRange(min(map(int, limits)), max(map(int, limits))), found.end()
     period = _date_range(limits)
     return _compared(found[1], period) if found[1] else period, found.end()
+
+
+def typed_date(typed: str) -> DateRange | None:
+    """The day, if the text is a date and no more."""
+    for value in values_in(typed, 0, TypedConventions(typed)) if re.search(r"\d{4}", typed) else ():
+        if value.kind == DATE and value.tokens == count_tokens(typed):
+            return DateRange(_day(typed), _day(typed))
+    return None
 
 
 def _longest_amount(query: str, start: int, context: str | None = None) -> tuple[Value, int] | None:
@@ -99,6 +112,8 @@ def _longest_amount(query: str, start: int, context: str | None = None) -> tuple
 
 
 def _whole_amount(typed: str, context: str | None) -> Value | None:
+    if _BEYOND_ALL.fullmatch(typed):
+        return Value(NUMBER, float(typed), 0)
     numbers = typed_numbers(typed, context)
     return numbers[0] if numbers and numbers[0].tokens == count_tokens(typed) else None
 

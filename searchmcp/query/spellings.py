@@ -1,4 +1,4 @@
-"""Other ways in which an index spells what was typed: joined, parted, or with ue for ü."""
+"""Other ways in which an index spells what was typed: joined, parted, with ue for ü, or a date in any form."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -6,8 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from searchmcp.query.plan import Vocabulary
+from searchmcp.query.ranges import typed_date
 from searchmcp.query.scripts import is_arabic
-from searchmcp.query.tree import And, Field, Near, Node, Or, Phrase, Word, plain_word
+from searchmcp.query.tree import And, DateRange, Field, Near, Node, Or, Phrase, Word, plain_word
 from searchmcp.text.fold import is_unspaced
 from searchmcp.text.tokens import Passage, tokens
 
@@ -56,7 +57,9 @@ def _inside(node: Node, vocabulary: Vocabulary, rebuild: Callable[[Node], Node])
     return (Respelling(spelling, rebuild(other)) for spelling, other in respellings(node, vocabulary))
 
 
-def _of_words(words: Sequence[Word | None], vocabulary: Vocabulary, shortest: int) -> Iterator[tuple[int, int, Word]]:
+def _of_words(
+    words: Sequence[Word | None], vocabulary: Vocabulary, shortest: int
+) -> Iterator[tuple[int, int, Word | DateRange]]:
     """Other spellings of each word, each pair, and each run of words with digits, and the words that they replace."""
     texts = [word.typed.lower() if word and word.pieces == (word.typed,) else "" for word in words[:_MAX_WORDS]]
     spans = {(at, at + length) for length in range(shortest, 3) for at in range(len(texts) - length + 1)}
@@ -64,6 +67,9 @@ def _of_words(words: Sequence[Word | None], vocabulary: Vocabulary, shortest: in
     # A code may have a group of letters among its digits, as GB29 NWBK 6016 has.
     spans.update(run.span() for run in re.finditer("0?1(?:0?1)+0?", has_digits))
     spans.update(run.span() for run in re.finditer("1(?:0?1)+", has_digits))
+    for first, end in ((at, at + length) for length in (1, 3) for at in range(len(texts) - length + 1)):
+        if end - first >= shortest and all(texts[first:end]) and (day := typed_date(" ".join(texts[first:end]))):
+            yield first, end, day
     for first, end in sorted(spans):
         if all(texts[first:end]):
             for other in vocabulary.derived(_spellings, " ".join(texts[first:end])):
@@ -79,7 +85,7 @@ def _spellings(vocabulary: Vocabulary, typed: str) -> list[tuple[str, ...]]:
     if any(map(str.isdigit, joined)):
         is_amount = joined.isdigit() and (len(joined) < _CODE_DIGITS or re.search(r"[^\d -]", typed))
         return [] if is_amount else [each for each in _partings(joined, (), vocabulary) if each != own]
-    possible = [(joined,)]
+    possible: list[tuple[str, ...]] = [(joined,)]
     if " " not in typed:
         # "Apart" is not "a part".
         possible += [(joined[:cut], joined[cut:]) for cut in range(1 + joined.startswith("a"), len(joined) - 1)]

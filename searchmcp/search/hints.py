@@ -18,6 +18,7 @@ from searchmcp.query.tree import (
     DATE_FIELDS,
     NOTHING,
     And,
+    DateRange,
     Field,
     Near,
     Node,
@@ -126,7 +127,9 @@ class Hints:
         for spelling, query in islice(distinct.items(), _MAX_SPELLINGS):
             with suppress(QueryError):
                 more = self._evaluation.select(self._bind(query), self._within) - found
-                if more and (written := self._as_written(spelling, min(more))):
+                if more and isinstance(day := spelling.items[0], DateRange):
+                    yield f"For that date in any form, use daterange({day.low}): {len(more)} more document(s)."
+                elif more and (written := self._as_written(spelling, min(more))):
                     yield f'Also written "{written}": {len(more)} more document(s).'
 
     def _as_written(self, phrase: Phrase, document: int) -> str:

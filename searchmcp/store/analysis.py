@@ -9,7 +9,7 @@ from searchmcp.store.snapshot import id_list
 from searchmcp.text.analysis import Analysis
 
 # Rows in a block of `text_values`. A range costs a seek for each block, and dropping a part a scan of its own.
-BLOCK_ROWS = 8192
+BLOCK_ROWS = 32_768
 
 _INSERT_INTEGER = "INSERT OR IGNORE INTO text_values (block, kind, part_id, value, position) VALUES (?, 0, ?, ?, ?)"
 _INSERT_VALUE = """INSERT OR IGNORE INTO text_values
@@ -23,7 +23,7 @@ def write(database: Database, results: Sequence[tuple[int, Analysis]]) -> None:
     placed: list[tuple[int, Analysis, int]] = []
     summaries: list[Row] = []
     for part, analysis in results:
-        rows = len(analysis.integers) // 16 + len(analysis.values)
+        rows = analysis.value_count
         placed.append((part, analysis, slot))
         blocks = slot // BLOCK_ROWS, (slot + max(rows - 1, 0)) // BLOCK_ROWS
         summaries.append((part, *blocks, analysis.capitals, analysis.spellings))
@@ -65,4 +65,4 @@ def _integer_rows(part: int, analysis: Analysis, slot: int) -> Iterator[Row]:
 
 
 def _value_rows(part: int, analysis: Analysis, slot: int) -> Iterator[Row]:
-    return map(add, zip(_blocks_from(slot + len(analysis.integers) // 16), repeat(part)), analysis.values)
+    return map(add, zip(_blocks_from(slot + len(analysis.integers) // 16), repeat(part)), analysis.other_values())

@@ -1,4 +1,4 @@
-"""Reading what the analyse pass recorded of a document's tokens: their capitals and their table rows."""
+"""What matching needs to know of a document beyond its words: capitals, table rows, and whether it was read."""
 
 import json
 import sys
@@ -11,6 +11,7 @@ from searchmcp.store.snapshot import Snapshot, id_list
 
 _FEW_DOCUMENTS = 500
 _MAX_KEPT_TOKENS = 200_000_000
+_STAMP_TOKENS = 8
 _OF_DOCUMENT = "part_id = (SELECT part_id FROM documents WHERE id = ?)"
 
 
@@ -41,6 +42,14 @@ def with_tables(snapshot: Snapshot) -> frozenset[int]:
     sql = """SELECT id FROM documents
         WHERE part_id IN (SELECT part_id FROM segments INDEXED BY segments_of_rows WHERE is_rows)"""
     return frozenset(snapshot.database.column(sql))
+
+
+@fact
+def unread_scans(snapshot: Snapshot) -> frozenset[int]:
+    """Documents with pages that were not read, and no more text than a scanner's stamp on each."""
+    sql = """SELECT id FROM documents d WHERE status <> 'indexed' AND pages_without_text * ? >
+        (SELECT total(tokens) FROM segments WHERE part_id = d.part_id AND field = 0)"""
+    return frozenset(snapshot.database.column(sql, _STAMP_TOKENS))
 
 
 def row_starts(snapshot: Snapshot, document: int) -> Sequence[int]:

@@ -55,7 +55,7 @@ def accept_query_tokens(connection: apsw.Connection) -> None:
     connection.register_fts5_function("starts", _starts)
 
 
-def _starts(match: apsw.FTS5ExtensionApi) -> Any:
+def _starts(match: apsw.FTS5ExtensionApi, /, *_: object) -> Any:
     """The position of each match. A list for each field would take several times as long."""
     if match.phrase_columns(0) == (CONTENT,):
         return apsw.pyobject(match.phrase_column_offsets(0, CONTENT))

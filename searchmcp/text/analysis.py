@@ -1,10 +1,11 @@
 """What the index records of a part beyond its words: values, capitals and table rows."""
 
 import json
+import marshal
 import struct
 from array import array
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
 from searchmcp.model import CONTENT, Segment
@@ -18,7 +19,7 @@ from searchmcp.text.values.scan import Found, scan
 VERSION = 1
 
 # Segments are read together, since a date may run on from one into the next, up to about this length.
-_STRETCH_CHARACTERS = 1_000_000
+_STRETCH_CHARACTERS = 500_000
 
 
 class Analysis(NamedTuple):
@@ -27,41 +28,56 @@ class Analysis(NamedTuple):
     capitals: bytes
     spellings: str | None
     row_starts: bytes
-    # As in `Found`, with the integers as 64-bit bytes.
+    # As in `Found`: the integers in 64 bits each, and the other values in marshalled lists.
+    # As tuples, those of a large sheet would take hundreds of megabytes.
     integers: bytes
-    values: list[tuple[Any, ...]]
+    values: list[bytes]
+    value_count: int
+
+    def other_values(self) -> Iterator[tuple[Any, ...]]:
+        return chain.from_iterable(map(marshal.loads, self.values))
 
 
 def analyse(segments: Sequence[Segment]) -> Analysis:
     """`segments` are all those of one part, field by field and in order."""
     conventions = Conventions([segment.text for segment in segments])
-    styles: list[bytes] = []
-    spellings: dict[int, str] = {}
-    row_starts: list[int] = []
-    integers = array("q")
-    found = Found(integers, [])
+    layout, integers, values, value_count = _Layout(), array("q"), list[bytes](), 0
     for stretch in _stretches(segments):
         texts = [fold_for_analysis(segment.text) for segment in stretch]
         shapes = list(map(capitals.shape_of, texts))
-        field, is_rows = stretch[0].field, stretch[0].is_rows
         for segment, text, shape in zip(stretch, texts, shapes, strict=True):
-            own = capitals.styles_of(shape)
-            # Fields but the content are short, so there every token with a capital is spelt out.
-            if field != CONTENT or b"3" in own:
-                spelt = capitals.spellings_of(text, shape, own, capitals.MIXED if field == CONTENT else 1)
-                spellings.update((_position(segment) + token, spelling) for token, spelling in spelt)
-            if field == CONTENT:
-                styles.append(own)
-                row_starts += rows_of(segment, text, shape)
-        scan("".join(texts), b"".join(shapes), _position(stretch[0]), is_rows, conventions, found)
-    starts = sorted(set(row_starts))
+            layout.add(segment, text, shape)
+        found = Found(integers, [])
+        scan("".join(texts), b"".join(shapes), _position(stretch[0]), stretch[0].is_rows, conventions, found)
+        values.append(marshal.dumps(found.values))
+        value_count += len(found.values)
     return Analysis(
-        capitals=capitals.pack(b"".join(styles)),
-        spellings=json.dumps(spellings, ensure_ascii=False, separators=(",", ":")) if spellings else None,
-        row_starts=struct.pack(f"<{len(starts)}I", *starts),
+        capitals=capitals.pack(b"".join(layout.styles)),
+        spellings=json.dumps(layout.spellings, ensure_ascii=False, separators=(",", ":")) if layout.spellings else None,
+        row_starts=struct.pack(f"<{len(layout.row_starts)}I", *layout.row_starts),
         integers=integers.tobytes(),
-        values=found.values,
+        values=values,
+        value_count=value_count + len(integers) // 2,
     )
+
+
+class _Layout:
+    """The capitals and table rows of the segments so far."""
+
+    def __init__(self) -> None:
+        self.styles: list[bytes] = []
+        self.spellings: dict[int, str] = {}
+        self.row_starts: list[int] = []
+
+    def add(self, segment: Segment, text: str, shape: bytes) -> None:
+        styles = capitals.styles_of(shape)
+        # Fields but the content are short, so there every token with a capital is spelt out.
+        least = capitals.MIXED if segment.field == CONTENT else capitals.INITIAL
+        for token, spelling in capitals.spellings_of(text, shape, styles, least):
+            self.spellings[_position(segment) + token] = spelling
+        if segment.field == CONTENT:
+            self.styles.append(styles)
+            self.row_starts += dict.fromkeys(rows_of(segment, text, shape))
 
 
 def rows_of(segment: Segment, text: str, shape: bytes) -> list[int]:
@@ -82,7 +98,9 @@ def _stretches(segments: Sequence[Segment]) -> Iterator[Sequence[Segment]]:
     start = 0
     for end in range(1, len(segments)):
         first, last, following = segments[start], segments[end - 1], segments[end]
-        is_full = following.offset - first.offset > _STRETCH_CHARACTERS and (last.is_rows or last.text.endswith(".\n"))
+        length = following.offset - first.offset
+        may_part_a_value = not last.is_rows and not last.text.endswith((".\n", "\n\n", ". "))
+        is_full = length > _STRETCH_CHARACTERS * (4 if may_part_a_value else 1)
         if is_full or (last.field, last.is_rows, last.aside) != (following.field, following.is_rows, following.aside):
             yield segments[start:end]
             start = end

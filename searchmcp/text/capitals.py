@@ -66,6 +66,8 @@ def _settled(styles: bytes, shape: bytes) -> bytes:
 
 def spellings_of(text: str, shape: bytes, styles: bytes, least: int) -> Iterator[tuple[int, str]]:
     """The number and spelling of each token whose style is `least` or higher."""
+    if least == MIXED and b"3" not in styles:
+        return
     start = passed = 0
     for found in re.finditer(b"[%d-3]" % least, styles):
         rest = shape[start:].split(None, found.start() - passed)[-1]

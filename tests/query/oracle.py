@@ -3,12 +3,13 @@
 Documents are ASCII words, so that splitting and case folding need no thought here.
 """
 
+import math
 import re
 from typing import NamedTuple
 
 WORDS = [
     *("pay", "pays", "payment", "Pay", "PAY", "term", "terms", "Term", "notice", "notices", "novice"),
-    *("fee", "free", "feed", "days", "the", "of", "7", "30", "45", "120", "x9"),
+    *("fee", "free", "feed", "days", "the", "of", "7", "30", "45", "95", "x9", "$30", "7%", "$95", "McFee", "MCFee"),
 ]
 _PATTERNS = ["pay*", "*e", "f*e", "term?", "?ee", "no?ice", "p?(2~3)", "*ice*", "Pa*", "t*"]
 _SAME_STEM = [{"pay", "pays"}, {"term", "terms"}, {"notice", "notices"}, {"days", "day"}]
@@ -20,10 +21,17 @@ class Options(NamedTuple):
     word_forms: bool
 
 
+def random_table(rng):
+    """Rows of three cells, as a TSV file has them."""
+    vocabulary = rng.sample(WORDS, rng.randint(2, 8))
+    rows = (("\t".join(" ".join(rng.choices(vocabulary, k=rng.randint(1, 2))) for _ in range(3))) for _ in range(30))
+    return "\n".join(rows) + "\n"
+
+
 def random_text(rng):
     count = rng.choice([0, 3, 12, 40, 40, 1500])
     vocabulary = rng.sample(WORDS, rng.randint(2, len(WORDS)))
-    gaps = [" "] * 8 + ["; ", ". ", "\n", "\n\n", " (", ") "]
+    gaps = [" "] * 8 + ["; ", ". ", "\n", "\n\n", " [", "] "]
     return "".join(rng.choice(vocabulary) + rng.choice(gaps) for _ in range(count))
 
 
@@ -45,9 +53,11 @@ def _random_leaf(rng, depth):
 
     kind = rng.choice(["word", "word", "phrase", "phrase", "range"] + ["near"] * bool(depth))
     if kind == "near":
-        return ("near", side(), side(), rng.choice([0, 1, 3, 10]))
+        return (rng.choice(["near", "near", "apart"]), side(), side(), rng.choice([0, 1, 3, 10]))
     if kind == "range":
-        return ("range", *sorted(rng.sample([0, 7, 8, 30, 44, 119, 500], 2)))
+        limits = sorted(rng.sample([-math.inf, 0, 7, 8, 30, 44, 95, 500], 2))
+        limits[1] = math.inf if limits[0] >= 0 and rng.random() < 0.2 else limits[1]
+        return ("range", *limits, rng.choice(["{}", "{}", "${}", "{}%"]))
     items = [word()]
     for _ in range(0 if kind == "word" else rng.randint(1, 2)):
         items += [tuple(sorted(rng.choices(range(4), k=2)))] * (rng.random() < 0.3) + [word()]
@@ -60,9 +70,10 @@ def spell(query):
         text = " ".join(item if isinstance(item, str) else "*{}~~{}".format(*item) for item in rest)
         return text if len(rest) == 1 else f'"{text}"'
     if kind == "range":
-        return "{} ~~ {}".format(*rest)
-    if kind == "near":
-        return f"({spell(rest[0])} NEAR/{rest[2]} {spell(rest[1])})"
+        low, high = (rest[2].format(limit) for limit in rest[:2])
+        return f"<{high}" if "inf" in low else f">{low}" if "inf" in high else f"{low} ~~ {high}"
+    if kind in ("near", "apart"):
+        return f"({spell(rest[0])} {'NEAR' if kind == 'near' else 'NOT NEAR'}/{rest[2]} {spell(rest[1])})"
     if kind == "field":
         return f"{rest[0]}: ({spell(rest[1])})"
     if kind == "not":
@@ -72,9 +83,20 @@ def spell(query):
 
 def occurrences(query, name, text, options):
     """How often the query matches in a document, or None if it does not."""
-    fields = {"filename": re.findall(r"[^\W_]+", name), "content": re.findall(r"\w+", text)}
+    rows = text.split("\n") if name.endswith(".tsv") else [text]
+    fields = {"filename": _words([name]), "content": _words(rows)}
     credited = _judge(query, fields, None, options)
     return None if credited is None else sum(credited.values())
+
+
+class _Word(NamedTuple):
+    # With its $ or %.
+    text: str
+    row: int
+
+
+def _words(rows):
+    return [_Word(word, number) for number, row in enumerate(rows) for word in re.findall(r"[\w$%]+", row)]
 
 
 def _judge(query, fields, field, options):
@@ -102,13 +124,23 @@ def _spans(query, words, options):
     if kind == "or":
         return set().union(*(_spans(operand, words, options) for operand in rest))
     if kind == "range":
-        return {(at, at) for at, word in enumerate(words) if word.isdigit() and rest[0] <= int(word) <= rest[1]}
+        return {(at, at) for at, word in enumerate(words) if _is_in_range(word.text, *rest)}
+    if kind == "apart":
+        left, right = _spans(rest[0], words, options), _spans(rest[1], words, options)
+        return {one for one in left if all(max(a - one[1], one[0] - b) > rest[2] + 1 for a, b in right - {one})}
     if kind == "near":
         left, right = _spans(rest[0], words, options), _spans(rest[1], words, options)
         pairs = [_pair(one, others, rest[2]) for ones, others in ((left, right), (right, left)) for one in ones]
         return set(filter(None, pairs))
     ends = {at: list(_ends(rest, words, at, options)) for at in range(len(words))}
-    return {(at, min(found)) for at, found in ends.items() if found}
+    return {(at, min(found)) for at, found in ends.items() if found and words[at].row == words[min(found)].row}
+
+
+def _is_in_range(word, low, high, shape):
+    digits = word.strip("$%")
+    if not digits.isdigit() or shape not in ("{}", word.replace(digits, "{}")):
+        return False
+    return low < int(digits) < high if math.isinf(high - low) else low <= int(digits) <= high
 
 
 def _pair(one, others, distance):
@@ -126,11 +158,14 @@ def _ends(items, words, at, options):
     elif isinstance(items[0], tuple):
         for skipped in range(items[0][0], items[0][1] + 1):
             yield from _ends(items[1:], words, at + skipped, options)
-    elif at < len(words) and _fits(items[0], words[at], options):
+    elif at < len(words) and _fits(items[0], words[at].text, options):
         yield from _ends(items[1:], words, at + 1, options)
 
 
 def _fits(typed, word, options):
+    if typed != typed.strip("$%"):
+        return typed == word
+    word = word.strip("$%")
     if "*" in typed or "?" in typed:
         pattern = typed.replace("?(2~3)", ".{2,3}").replace("?", ".").replace("*", ".*")
         return re.fullmatch(pattern, word, 0 if options.case_sensitive else re.IGNORECASE)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 import pytest
 from kit.contracts import write_pdf
+from PIL import Image, ImageDraw
 
 from searchmcp.errors import QueryError
 from searchmcp.query import expand
@@ -222,6 +223,16 @@ def test_what_was_not_read_is_found_by_name_but_never_by_not(library):
     library.index({"broken lease.pdf": b"%PDF-\0\1", "fine.txt": "text"})
     assert library.found("lease") == library.found("lease NOT penalty") == ["broken lease.pdf"]
     assert library.found("NOT penalty") == library.found("*") == ["fine.txt"]
+
+
+def test_a_scan_that_was_not_read_is_not_said_to_lack_a_word(library):
+    page = Image.new("L", (1200, 1600), 255)
+    for line in range(20):
+        ImageDraw.Draw(page).text((80, 80 + 70 * line), "This draft is not to be relied upon", font_size=48)
+    page.save(library.documents / "scan.pdf")
+    library.index({"fine.txt": "text"})
+    assert library.found("NOT draft") == ["fine.txt"]
+    assert library.found("*") == library.found("NOT filename: draft") == ["fine.txt", "scan.pdf"]
 
 
 def test_wide_patterns_are_whole_or_refused_with_their_count(library, monkeypatch):

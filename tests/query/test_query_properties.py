@@ -16,6 +16,7 @@ from tests.query import oracle
 
 SYNTAX = [*'()"*?~^\\:!&|-+#.,/ “«', "AND", "OR", "NOT", "NEAR/3", "w/2", "~~", "daterange(", "2026-03-04"]
 SYNTAX += [
+    *("$", "%", ">", "<=", "million", "has:", "date:", "0", "1,000", "€", "NOT w/2"),
     "filename:",
     "modified:",
     "?(1~2)",
@@ -37,7 +38,8 @@ MIXED = "Pay the fée™ of ½ ﬁne. 提前终止合同。ผู้เช่า
 @pytest.mark.parametrize("seed", range(4))
 def test_counts_agree_with_the_plain_matcher(library, seed):
     rng = random.Random(seed)
-    files = {f"{rng.choice(oracle.WORDS)} n{number}.txt": oracle.random_text(rng) for number in range(14)}
+    files = {f"{rng.choice(oracle.WORDS)} n{number}.txt": oracle.random_text(rng) for number in range(12)}
+    files |= {f"table t{number}.tsv": oracle.random_table(rng) for number in range(3)}
     library.index(files)
     matched = 0
     for _ in range(120):

@@ -6,7 +6,21 @@ documents, each operand looking only at those that the others left.
 
 from collections.abc import Set
 
-from searchmcp.query.plan import AllOf, AnyOf, Dated, HasAttachment, Leaf, Plan, WithAttachments, Without
+from searchmcp.model import CONTENT
+from searchmcp.query.plan import (
+    AllOf,
+    AnyOf,
+    Dated,
+    HasAttachment,
+    Leaf,
+    Plan,
+    Values,
+    WithAttachments,
+    Without,
+    Words,
+    operands_of,
+    value_leaves,
+)
 from searchmcp.search.matching.candidates import candidates
 from searchmcp.search.matching.hits import HitFinder
 from searchmcp.search.matching.positions import narrowed
@@ -56,7 +70,10 @@ class Evaluation:
                 return set().union(*(self.select(operand, within) for operand in operands))
             case Without(operand):
                 # What was not read may well hold the word.
-                return narrowed(inventory.searched(self.snapshot), within) - self.select(operand, within)
+                read = narrowed(inventory.searched(self.snapshot), within)
+                if _looks_in_content(operand):
+                    read -= layout.unread_scans(self.snapshot)
+                return self._lacking(operand, read, within)
             case Dated() | HasAttachment() | WithAttachments():
                 return narrowed(self._by_facts(plan), within)
         return self._occurrences(plan, within).keys()
@@ -73,6 +90,12 @@ class Evaluation:
         if rough is None:
             return len(self.counts[leaf])
         return self._postings.count(rough.expression)
+
+    def _lacking(self, unwanted: Plan, documents: Set[int], within: Set[int] | None) -> Set[int]:
+        found = documents - self.select(unwanted, within)
+        # A range is not looked for in text that is yet to be analysed.
+        has_range = any(leaf.in_text is None for leaf in value_leaves(unwanted))
+        return found - inventory.unanalysed(self.snapshot) if has_range else found
 
     def _by_facts(self, plan: Dated | HasAttachment | WithAttachments) -> Set[int]:
         """The documents chosen by their dates or by the mails that they belong to."""
@@ -96,7 +119,7 @@ class Evaluation:
                 continue
             if is_negated and within is not None:
                 assert isinstance(operand, Without)
-                within = within - self.select(operand.operand, within)
+                within = self._lacking(operand.operand, within, within)
             else:
                 within = self.select(operand, within)
         assert within is not None
@@ -107,3 +130,9 @@ class Evaluation:
         if within is None:
             self._frequencies[leaf] = len(found)
         return found
+
+
+def _looks_in_content(plan: Plan) -> bool:
+    if isinstance(plan, Words | Values):
+        return plan.fields is None or CONTENT in plan.fields
+    return any(map(_looks_in_content, operands_of(plan)))

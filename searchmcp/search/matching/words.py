@@ -73,7 +73,7 @@ class WordFinder:
                 filters.CaseFilter(self._snapshot, test, [name] if is_one_word else run.slots[test.slot])
                 for test in run.cases
             ]
-            while found := dict(islice(rows, _BATCH)):
+            while found := dict[int, list[int]](islice(rows, _BATCH)):
                 for case in cases:
                     found = case.passing(found)
                 yield name, self._in_one_row(found, len(run.slots) - 1) if len(run.slots) > 1 else found

@@ -10,7 +10,11 @@ from searchmcp.text.values.lexicon import LETTER, SIGNS, is_currency
 from searchmcp.text.values.model import LABEL, NUMBER, Reading
 from searchmcp.text.values.units import Prefix, Suffix, UnitReader
 
-_SPACED = re.compile(rf"[1-9]\d{{0,2}}(?:([ {NO_BREAK}])\d{{3}}(?!\d))+(?:[.,]\d+)?(?![-/:.,]?\d)")
+# More groups than these are a list of numbers.
+_SPACED = re.compile(
+    rf"(?<! \d{{3}} )[1-9]\d{{0,2}}(?:([ {NO_BREAK}])\d{{3}}(?!\d)){{1,4}}+"
+    r"(?:[.,]\d++(?![-/:.,]\d)|(?![-/:.,]\d| \d{3}(?!\d)))"
+)
 # Persian typists group digits with a slash, and also use it as the decimal mark.
 _SLASHED = re.compile(r"[1-9]\d{0,2}(?:/\d{3})+(?![\d/])|\d+/\d\d?(?= ?(?:%|درصد|میلی|هزار))")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -18,6 +22,7 @@ _ARABIC_LETTER = re.compile("[\u0620-\u06d5]")
 _EXPONENT = re.compile(r"e([+-]?\d{1,2})(?![0-9a-z])")
 # Times, fractions, phone numbers and the like.
 _CHAIN = re.compile(r"\d+(?:[/:]\d+|-\d+(?=[-/:]\d))(?:[-/:.]\d+)*(?![.,]\d|\d)")
+_CODE = re.compile(r"[-\d]*\d")
 _UPPER_LIMIT = re.compile(rf"(?: ?- ?| to )[{SIGNS}]?(\d+(?:[.,]\d+)*)")
 _LETTER = re.compile(LETTER)
 _DIGITS = re.compile(rf"(?<![\d.])[1-9]\d{{0,14}}(?![\d.]|{LETTER})")
@@ -32,6 +37,8 @@ class AmountReader:
         self._is_rows = is_rows
         self._conventions = conventions
         self._units = UnitReader(text, backwards, is_rows, conventions)
+        # Where the 20 of "$10-20" starts, and the currency that it shares.
+        self._upper_limit: tuple[int, str | None] = (-1, None)
 
     def at(self, start: int, end: int, earliest: int) -> tuple[list[Reading], int]:
         """The readings of the digits and marks from `start` to `end`, and where to go on from."""
@@ -39,6 +46,8 @@ class AmountReader:
         if text[start - 1 : start] == "." and (start < 2 or text[start - 2] in f" \n\t(-=<>{SIGNS}"):
             start -= text[start:end].isdigit()
         prefix = self._units.prefix(start, earliest)
+        if prefix.unit is None and self._upper_limit[0] == start:
+            prefix = prefix._replace(unit=self._upper_limit[1])
         if prefix.unit is None and start and _LETTER.match(text, start - 1):
             return [], end
         if prefix.unit is None and start > 1 and text[start - 1] == "-" and _LETTER.match(text, start - 2):
@@ -89,6 +98,8 @@ class AmountReader:
         if low >= high or (_YEAR.fullmatch(figure) and "to" in upper[0]):
             return None
         unit, powers, _, _ = self._units.suffix(upper.end(), prefix)
+        if not unit and (upper[0][0] == "-" or max(powers)):
+            self._upper_limit = upper.start(1), prefix.unit
         # "From $5 to $10 million" may mean just what it says.
         return Suffix(unit, tuple({0, *powers}) if "to" in upper[0] else powers, end)
 
@@ -139,7 +150,7 @@ class AmountReader:
         readings, after = self._amount(figure, start, end, prefix)
         if readings and (readings[0].unit or not figure.isdigit()):
             return readings, after
-        chain = re.compile(r"[-\d]*\d").match(self._text, start)
+        chain = _CODE.match(self._text, start)
         end = max(end, chain.end() if chain else end)
         return list(self._labels(start, end)), end
 
@@ -162,8 +173,8 @@ class AmountReader:
         """1 250 is one number in France. With a plain space it may also be two."""
         whole, end = self._amount(found[0], *found.span(), prefix)
         groups = list(re.finditer(r"[\d.,]+", found[0]))
-        if found[1] == NO_BREAK or any(group[0].startswith("0") for group in groups) or not whole:
-            return whole, end if whole else found.start() + groups[0].end()
+        if found[1] == NO_BREAK or any(group[0].startswith("0") for group in groups):
+            return whole, end
         if (whole[0].unit or "," in found[0] or self._is_rows) and self._conventions.decimal_mark != ".":
             return whole, end
         pieces: list[Reading] = []

@@ -36,7 +36,7 @@ _NUMERIC = re.compile(r"(\d{1,4})([-/.]) ?(\d\d?)\2 ?(\d{1,4})(?!\d)")
 # A fourth figure makes an address or a code of them, unless it begins another date.
 _FOURTH_FIGURE = re.compile(r"([-/.])\d++(?![-/.]\d++[-/.]\d)")
 _NO_DAY = re.compile(r"\d+(?:[:%)]|,\d{3}(?!\d)|\.\d+[^\d.]|\.\d\.\d(?!\d))")
-_EAST_ASIAN = re.compile(r"(\d{4}|\d\d) +[年년] +(\d\d?) +[月월] +(\d\d?)(?!\d)")
+_EAST_ASIAN = re.compile(r"(\d{1,4}) +[年년] +(\d\d?) +[月월] +(\d\d?)(?!\d)")
 _DAY_FIRST = re.compile(rf"(\d\d?){_SUFFIX}([^\d\t]{{2,50}})(\d{{4}}|\d\d)(?!\d|[:.,]\d\d?(?!\d)| ?%)")
 _YEAR_FIRST = re.compile(rf"(\d{{4}})(?:\. | թ\. |-)({LETTER}{{3,12}})(?:\.? |-)(\d\d?)(?!\d)")
 _MONTH_BEFORE = re.compile(rf"(?<!{LETTER})({LETTER}{{3,12}})[.,]?(?:{_BLANK}*|[-/])(?:the\s+)?\Z")
@@ -54,6 +54,8 @@ _ERA_AFTER = re.compile(r" ?(?:(?P<persian>(?:ه[. ]*ش|(?:هجری )?شمسی))
 _AROUND_MONTH = re.compile(
     r"(?:(?:day |of |de |d |من |شهر )*)(.+?)(?: (?:de|del|of|in the year|ماه|سال|سنه|عام|ปี|พ ศ|ค ศ))*"
 )
+# Japan counts years by reign, and Taiwan from the founding of the republic.
+_ERAS = {"昭和": 1925, "平成": 1988, "令和": 2018, "民國": 1911, "民国": 1911}
 _LOOK_BACK = 48
 
 
@@ -81,6 +83,8 @@ class DateReader:
         if digits == 4:
             written = self._numeric(start) or self._year_first(start) or self._day_in_words(start)
             return self._readings(written) if written else []
+        if digits == 3 and _EAST_ASIAN.match(self._text, start) and (written := self._numeric(start)):
+            return self._readings(written)
         if digits > 2 or _NO_DAY.match(self._text, start):
             return []
         written = self._from_day(start)
@@ -92,7 +96,9 @@ class DateReader:
     def _numeric(self, start: int) -> _Written | None:
         if found := _EAST_ASIAN.match(self._text, start):
             labels = [found.span(group) for group in (1, 2, 3)]
-            return _Written(found[1], [(int(found[2]), int(found[3]))], start, found.end(), labels)
+            era = _ERAS.get("".join(self._text[max(0, start - 8) : start].split())[-2:])
+            year = str(era + int(found[1])) if era else found[1]
+            return _Written(year, [(int(found[2]), int(found[3]))], start, found.end(), labels)
         found = _NUMERIC.match(self._text, start)
         if not found:
             return None

@@ -149,7 +149,7 @@ def symbols() -> dict[str, str]:
 @cache
 def units() -> Terms[str]:
     """The units that may follow a figure."""
-    meanings = {(sign,): sign for sign in CURRENCY_SIGNS}
+    meanings: dict[tuple[str, ...], str] = {(sign,): sign for sign in CURRENCY_SIGNS}
     meanings |= {term: symbols()["".join(term)] for term in _codes_by_symbol()}
     meanings |= {words(name): unit for unit, names in _UNIT_WORDS.items() for name in names.split(",")}
     return Terms(meanings | {(measure,): measure for measure in MEASURES})

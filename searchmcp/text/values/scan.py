@@ -1,7 +1,7 @@
 """Goes through a text's figures in order. Most are plain numbers, which a look at their neighbours shows."""
 
 import re
-from collections.abc import MutableSequence
+from collections.abc import Iterator, MutableSequence
 from functools import cache
 from itertools import repeat
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from searchmcp.text.values.conventions import Conventions
 from searchmcp.text.values.dates import DAY_WORDS, JOINERS, WORDS_AFTER_DAY, DateReader
 from searchmcp.text.values.lexicon import LETTER, SIGNS
 from searchmcp.text.values.model import NUMBER, Reading, Value
+from searchmcp.text.values.units import PERCENT_BEFORE
 
 _FIGURE = r"[0-9][0-9]*+(?:[.,'][0-9]++)*+"
 # Words that matter only for what follows them: "4 of March", "4 and 6 March".
@@ -21,12 +22,13 @@ _LINK = rf"(?:(?:of|de|{JOINERS})\s+)?"
 _NEXT = rf"({LETTER}++|.?)"
 # A figure and what comes next. In a table, a tab or a line break ends the matter; in prose, a figure on a later line.
 _WITH_NEXT = {
-    False: re.compile(rf"{_FIGURE}(?=(?:[.,)]?+(?!\s*\n\s*[0-9]|[\s)]\s+[0-9])[^\S\t]*+{_LINK}{_NEXT})?)"),
+    False: re.compile(rf"{_FIGURE}(?=(?:[.,)]?+(?!(?:\n|\s\s)\s*+[0-9])[^\S\t]*+{_LINK}{_NEXT})?)"),
     True: re.compile(rf"{_FIGURE}(?=[.,)]?(?:\t(?=[%€])|[^\S\t\n]*){_LINK}{_NEXT})"),
 }
 # Matched on the reversed text.
 _PREVIOUS = re.compile(rf"\(?\s*[.,]?({LETTER}+|.?)")
 _PLAIN = re.compile(r"([1-9]\d{0,14})|(?:0|[1-9]\d{0,12})\.(?:\d\d?|\d{4,})")
+_CELL = re.compile(r"(?<=[\t\n])[^\t\n]{6,30}(?=[\t\n])")
 _SPACE = ord(" ")
 _IN_TOKEN = bytes(_SPACE if byte == _SPACE else ord("a") for byte in range(256))
 
@@ -41,7 +43,7 @@ class Found(NamedTuple):
 @cache
 def _telling_neighbours() -> tuple[frozenset[str], frozenset[str]]:
     """What may come before a figure, written backwards, and what may follow one that is more than a number."""
-    before = {*lexicon.symbols(), *lexicon.months(), *DAY_WORDS, "-", "%"}
+    before = {*lexicon.symbols(), *lexicon.months(), *DAY_WORDS, "-", "%", *(words[-1] for words in PERCENT_BEFORE)}
     after = {*lexicon.first_words_of_months(), *lexicon.units().first_words, *lexicon.scales().first_words}
     after |= {*WORDS_AFTER_DAY, *"0123456789-/:&'_", "թ", "st", "nd", "rd", "th", "o"}
     return frozenset(word[::-1] for word in before) | set(SIGNS), frozenset(after)
@@ -49,49 +51,72 @@ def _telling_neighbours() -> tuple[frozenset[str], frozenset[str]]:
 
 def scan(text: str, shape: bytes, position: int, is_rows: bool, conventions: Conventions, found: Found) -> None:
     """Add to `found` the values of a text whose first token is at `position`."""
-    if b"0" not in shape:
-        return
-    text = text.lower()
-    backwards, length = text[::-1], len(text)
-    # With a space put first, each " a" is the start of a token, at the offset of its space.
-    tokens = b" " + shape.translate(_IN_TOKEN) + b" "
-    dates, amounts = DateReader(text, is_rows, conventions), AmountReader(text, backwards, is_rows, conventions)
-    telling_before, telling_after = _telling_neighbours()
-    counted = done = 0
-    position -= 1
-    for figure in _WITH_NEXT[is_rows].finditer(text):
-        start, end = figure.span()
-        if start < done:
-            continue
-        # This makes `position` that of the token which holds the figure's first digit.
-        position += tokens.count(b" a", counted, start + 2)
-        counted, written, opener = start + 1, figure[0], text[start - 1]
-        plain = figure[1] not in telling_after and tokens[end + 1] == _SPACE and _PLAIN.fullmatch(written)
-        # In brackets, only a whole number in prose is sure not to be negative.
-        if plain and (opener in " \n\t" or (opener == "(" and plain[1] and not is_rows)):
-            previous = _PREVIOUS.match(backwards, length - start)
-            if not previous or previous[1] not in telling_before:
-                if plain[1]:
-                    found.integers.extend((int(written), position))
-                else:
-                    found.values.append((NUMBER, float(written), position, 2, None, None, 1))
+    if b"0" in shape:
+        _Scanner(text.lower(), shape, is_rows, conventions).run(position - 1, found)
+
+
+class _Scanner:
+    def __init__(self, text: str, shape: bytes, is_rows: bool, conventions: Conventions) -> None:
+        self._text = text
+        self._backwards = text[::-1]
+        # With a space put first, each " a" is the start of a token, at the offset of its space.
+        self._tokens = b" " + shape.translate(_IN_TOKEN) + b" "
+        self._is_rows = is_rows
+        self._dates = DateReader(text, is_rows, conventions)
+        self._amounts = AmountReader(text, self._backwards, is_rows, conventions)
+        # The values of cells that hold one date, placed from 0. A sheet repeats its dates.
+        self._known_cells: dict[str, list[tuple[Any, ...]]] = {}
+
+    def run(self, position: int, found: Found) -> None:
+        text, tokens, is_rows = self._text, self._tokens, self._is_rows
+        telling_before, telling_after = _telling_neighbours()
+        counted = done = 0
+        for figure in _WITH_NEXT[is_rows].finditer(text):
+            start, end = figure.span()
+            if start < done:
                 continue
-        if readings := dates.at(start, len(written) - len(written.lstrip("0123456789"))):
+            # This makes `position` that of the token which holds the figure's first digit.
+            position += tokens.count(b" a", counted, start + 2)
+            counted, written, opener = start + 1, figure[0], text[start - 1]
+            plain = figure[1] not in telling_after and tokens[end + 1] == _SPACE and _PLAIN.fullmatch(written)
+            # In brackets, only a whole number in prose is sure not to be negative.
+            if plain and (opener in " \n\t" or (opener == "(" and plain[1] and not is_rows)):
+                previous = _PREVIOUS.match(self._backwards, len(text) - start)
+                if not previous or previous[1] not in telling_before:
+                    if plain[1]:
+                        found.integers.extend((int(written), position))
+                    else:
+                        found.values.append((NUMBER, float(written), position, 2, None, None, 1))
+                    continue
+            done = self._read(figure, position, done, found.values)
+
+    def _read(self, figure: re.Match[str], position: int, done: int, values: list[tuple[Any, ...]]) -> int:
+        """Add the values of a figure that takes a closer look, and return where they end."""
+        start, end = figure.span()
+        cell = _CELL.match(self._text, start) if self._is_rows else None
+        if cell and (known := self._known_cells.get(cell[0])):
+            values += [(kind, value, position + at, *rest) for kind, value, at, *rest in known]
+            return cell.end()
+        if readings := self._dates.at(start, len(figure[0]) - len(figure[0].lstrip("0123456789"))):
             done = max(reading.end for reading in readings)
+            if cell and done == cell.end():
+                self._known_cells[cell[0]] = list(self._placed(readings, start, 0))
         else:
-            readings, done = amounts.at(start, end, done)
-        found.values.extend([_placed(reading, tokens, start, position) for reading in readings])
+            readings, done = self._amounts.at(start, end, done)
+        values += self._placed(readings, start, position)
+        return done
 
-
-def _placed(reading: Reading, tokens: bytes, offset: int, position: int) -> tuple[Any, ...]:
-    """The reading as the fields of a Value, given that the token at `offset` has that `position`."""
-    kind, value, start, end, unit, mark, readings = reading
-    starts_in_token = tokens[start + 1] != _SPACE
-    if start < offset:
-        position += 1 - tokens.count(b" a", start + 1, offset + 2) - starts_in_token
-    elif start > offset:
-        position += tokens.count(b" a", offset + 1, start + 2)
-    return kind, value, position, tokens.count(b" a", start + 1, end + 1) + starts_in_token, unit, mark, readings
+    def _placed(self, readings: list[Reading], offset: int, position: int) -> Iterator[tuple[Any, ...]]:
+        """The readings as the fields of Values, given that the token at `offset` has that `position`."""
+        tokens = self._tokens
+        for kind, value, start, end, unit, mark, count in readings:
+            if start < offset:
+                position -= tokens.count(b" a", start + 1, offset + 2)
+            elif start > offset:
+                position += tokens.count(b" a", offset + 1, start + 2)
+            offset, starts_in_token = start, tokens[start + 1] != _SPACE
+            covered = tokens.count(b" a", start + 1, end + 1) + starts_in_token
+            yield kind, value, position + (not starts_in_token), covered, unit, mark, count
 
 
 def values_in(text: str, position: int = 0, conventions: Conventions | None = None) -> list[Value]:

@@ -9,12 +9,16 @@ from searchmcp.text.values.conventions import Conventions
 from searchmcp.text.values.figures import scaled
 from searchmcp.text.values.lexicon import LETTER, SIGNS, is_currency
 
+_MAX_POWER = 18
 _BLANK = f"[ {NO_BREAK}]"
 # Written backwards, as it is matched on the reversed text: a minus, a symbol, a minus, a bracket.
 _BEFORE = re.compile(
-    rf"(?P<inner>\(?-?)(?P<gap>{_BLANK}{{0,12}}|{_BLANK}*(?:\n\n?|\t){_BLANK}*)"
+    rf"(?P<inner>\(?-?)(?P<gap>{_BLANK}{{0,12}}+(?:(?:\n\n?|\t){_BLANK}{{0,12}}+)?)"
     rf"(?P<symbol>[%{SIGNS}][a-z]{{0,2}}(?![a-z0-9])|[{SIGNS}]|\.?{LETTER}{{2,4}}(?![0-9]|{LETTER}))"
 )
+# Thai and Chinese say "per cent" before the figure.
+PERCENT_BEFORE = ("ร้ อ ย ล ะ", "百 分 之")
+_PERCENT_BEFORE = re.compile(f" +(?:{'|'.join(words[::-1] for words in PERCENT_BEFORE)})")
 _GAP = {False: re.compile(rf",-{_BLANK}?|{_BLANK}*\r?\n?{_BLANK}*"), True: re.compile(rf",-{_BLANK}?|{_BLANK}*")}
 _LONE_SIGN = re.compile(rf"\t(?=[%€]\)?(?:\n|\t(?![0-9])))|\){_BLANK}?(?=%|per ?cent)")
 _OF = re.compile(r"(?:de |d'|di )")
@@ -58,6 +62,8 @@ class UnitReader:
         unit, inner = None, ""
         if found and (symbol := self._symbol(found)):
             unit, start, inner = symbol[0], length - found.start("symbol") - symbol[1], found["inner"]
+        elif words := _PERCENT_BEFORE.match(self._backwards, length - start, length - earliest):
+            unit, start = "%", length - words.end()
         is_negative = text[start - 1 : start] == "-" and (start == 1 or text[start - 2] in ' \n\t\x1f(=:,;["')
         bracket = start - 1 - is_negative
         is_bracketed = "(" in inner or (bracket >= 0 and text[bracket] == "(")
@@ -112,7 +118,11 @@ class UnitReader:
             more = self._powers(word, by_language, is_money or bool(unit and is_currency(unit[0])))
             # A lone letter apart from its figure is seldom a scale: $5 B shares, $10 T-shirts.
             is_stray = len(word) == 1 and word.isascii() and (word not in "km" if start > end else word not in "kmbt")
-            if is_stray or max(more) < least or (least > 1 and len(word) < 3 and word.isascii()):
+            if (
+                is_stray
+                or not least <= max(more) <= _MAX_POWER - powers[0]
+                or (least > 1 and len(word) < 3 and word.isascii())
+            ):
                 break
             powers, least, end = tuple(powers[0] + power for power in more), max(more), after
         return powers, end
@@ -156,8 +166,15 @@ class UnitReader:
         symbol = text[start : found[1]]
         if symbol in SIGNS and "\n" in text[end:start]:
             return None
-        # In "2019 $500" and "in 2019 USD 500" the symbol is the next figure's, unless that has its own.
-        following = _FIGURE_NEXT.match(text, found[1]) if symbol in lexicon.symbols() else None
-        if following and following[1] != symbol[0] and (symbol in "$£¥" or symbol.isalpha() or following[0][0] != " "):
-            return found if not symbol.isascii() and symbol.isalpha() else None
-        return found
+        return None if self._leads_next_figure(symbol, found[1]) else found
+
+    def _leads_next_figure(self, symbol: str, end: int) -> bool:
+        """In "2019 $500" and "in 2019 USD 500" the symbol is the next figure's. In "100 € 200 €" it is not."""
+        following = _FIGURE_NEXT.match(self._text, end) if symbol in lexicon.symbols() else None
+        if not following or (symbol.isalpha() and not symbol.isascii()):
+            return False
+        if not following[0][0].isspace():
+            return True
+        if symbol in "$£¥":
+            return following[1] != symbol or self._conventions.decimal_mark != ","
+        return symbol.isalpha() and following[1] != symbol[0]
