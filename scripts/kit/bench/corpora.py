@@ -50,6 +50,39 @@ def tree(folder, files):
         path.write_text(f"{excerpt(rng)}\n{' '.join(rng.choices(rare, k=_RARE_WORDS_IN_FILE))}\n", "utf-8")
 
 
+@_made_once
+def other_tree(folder, files):
+    """Of text that has nothing to do with the contracts: that of the office files and the reports."""
+    from searchmcp.extract.driver import extract
+    from searchmcp.extract.source import Source
+
+    samples = sorted([*OFFICE.iterdir(), *(DATA / "reports").glob("*.pdf")])
+    parts = (part for file in samples for part in extract(Source(file.name, str(file), file.stat().st_size)))
+    text = "\n".join(block.text for part in parts for block in part.blocks if block.unit == "line" and not block.aside)
+    rng = random.Random(7)
+    for number in range(files):
+        path = folder / f"d{number // _FILES_IN_FOLDER}" / f"f{number % _FILES_IN_FOLDER}.txt"
+        path.parent.mkdir(exist_ok=True)
+        start = rng.randrange(len(text) - _FILE_CHARACTERS)
+        path.write_text(f"{text[start : start + _FILE_CHARACTERS]}\nNote {number}\n", "utf-8", "replace")
+
+
+@_made_once
+def distinct_office(folder, copies):
+    """Each copy has bytes of its own, so that none is known from another."""
+    import shutil
+    import zipfile
+
+    for number in range(copies):
+        for file in shutil.copytree(OFFICE, folder / str(number), copy_function=shutil.copyfile).iterdir():
+            file.parent.chmod(0o755)
+            if zipfile.is_zipfile(file):
+                with zipfile.ZipFile(file, "a") as package:
+                    package.comment = b"copy %d" % number
+            else:
+                file.write_bytes(file.read_bytes() + b"\n" * (number + 1))
+
+
 def sentences(language):
     lines = (DATA / "languages" / f"{language}.jsonl").read_text("utf-8").rstrip("\n").split("\n")
     return [json.loads(line)["text"] for line in lines]

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from kit.bench.timing import process
 from kit.client import Client, clean_environment
+from kit.environment import ROOT
 
+_LAST_RELEASE = "eba84a1"
 _PEER_QUERIES = Path(__file__).with_name("peer_queries.py")
 
 
@@ -29,24 +31,48 @@ class Engine:
         return self
 
     def _query_seconds(self, python, name, queries, **variables):
-        command, environment = [python, "-W", "ignore", _PEER_QUERIES, name], clean_environment(**variables)
+        command, environment = [python, "-P", "-W", "ignore", _PEER_QUERIES, name], clean_environment(**variables)
         return json.loads(subprocess.check_output(command, input=json.dumps(queries), text=True, env=environment))
 
 
 class Searchmcp(Engine):
+    python = Path(sys.executable)
+
     @property
     def file(self):
         return self.folder / "default.sqlite"
 
+    @property
+    def _variables(self):
+        folders = {"SEARCHMCP_DOCUMENTS_PATH": self.documents, "SEARCHMCP_INDEX_PATH": self.folder}
+        return folders | {"SEARCHMCP_EXPORT_PATH": self.folder / "exports", "SEARCHMCP_OCR_LANGUAGES": "off"}
+
     def command(self, *arguments):
-        folders = ("--documents", self.documents, "--index-path", self.folder)
-        return process(Path(sys.executable).with_name("searchmcp"), *arguments, *folders, SEARCHMCP_OCR_LANGUAGES="off")
+        return process(self.python.with_name("searchmcp"), *arguments, **self._variables)
 
     def update(self):
         return self.command("update" if self.file.exists() else "index")
 
     def serve(self):
-        return Client.serving(self.documents, self.folder, SEARCHMCP_OCR_LANGUAGES="off")
+        return Client([self.python.with_name("searchmcp"), "serve"], clean_environment(**self._variables))
+
+    def query_seconds(self, queries):
+        return self._query_seconds(self.python, "searchmcp", queries, **self._variables)
+
+
+class Released(Searchmcp):
+    """The last release, with the libraries that it was tested with."""
+
+    def __init__(self, work, documents):
+        super().__init__(work, documents)
+        source, self.python = work / "released-source", work / "released" / "bin" / "python"
+        if not self.python.exists():
+            subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, source], check=True)
+            subprocess.run(["git", "checkout", "--quiet", _LAST_RELEASE], cwd=source, check=True)
+            venv.create(work / "released", with_pip=True)
+            subprocess.run(
+                [self.python, "-m", "pip", "install", "-q", "-c", "constraints.txt", "."], cwd=source, check=True
+            )
 
 
 class Recoll(Engine):

@@ -1,4 +1,4 @@
-"""Run by a peer's own Python: times each query on stdin, in process, for ten results with snippets."""
+"""Run by a contender's own Python: times each query on stdin, in process, for ten results with snippets."""
 
 import json
 import sys
@@ -24,6 +24,13 @@ def pdf_search():
     return search_with_relaxation
 
 
+def searchmcp_search():
+    from searchmcp import SearchRequest, Service, Settings
+
+    service = Service(Settings.resolve())
+    return lambda text: service.search(SearchRequest(text))
+
+
 def seconds(search, query):
     started = time.perf_counter()
     search(query)
@@ -31,6 +38,6 @@ def seconds(search, query):
 
 
 if __name__ == "__main__":
-    peer = {"recoll": recoll_search, "pdf-search-mcp": pdf_search}[sys.argv[1]]()
+    peer = {"recoll": recoll_search, "pdf-search-mcp": pdf_search, "searchmcp": searchmcp_search}[sys.argv[1]]()
     peer("agreement")
     print(json.dumps([seconds(peer, query) for query in json.load(sys.stdin)]))

@@ -1,4 +1,4 @@
-"""The rows on queries. Each is timed as one MCP round trip over stdio, the first time that it is asked."""
+"""The rows on queries. Each is timed the first time that it is asked: in process beside a peer, else over stdio."""
 
 import math
 import random
@@ -7,12 +7,13 @@ import sys
 from collections import Counter
 from contextlib import closing
 from statistics import median
+from typing import NamedTuple
 
 import apsw
 
 from kit.bench import corpora, floors
 from kit.bench.engines import PdfSearchMcp, Recoll, Searchmcp
-from kit.bench.timing import Cost, faster, in_turn, process, row, spelt, timed, within
+from kit.bench.timing import Cost, in_turn, process, row, spelt, timed, within
 from kit.client import Client
 
 _QUERIES = 40
@@ -45,26 +46,51 @@ def warm(engine):
     return client
 
 
+class Spread(NamedTuple):
+    median: float
+    slowest: float
+
+    def __str__(self):
+        return f"{spelt(self.median)}, slowest {spelt(self.slowest)}"
+
+
+def spreads(queries, **contenders):
+    """Each contender's median and slowest query, each the median of five turns."""
+    turns = [[ask(queries) for ask in contenders.values()] for _ in range(5)]
+    return {
+        name: Spread(median(map(median, runs)), median(map(max, runs)))
+        for name, runs in zip(contenders, zip(*turns, strict=True), strict=True)
+    }
+
+
+def _beside(label, ours, peer, theirs, least):
+    ratio = theirs.median / ours.median
+    row(label, ours, f"{peer} {theirs}: {ratio:.2f}× as fast", f"{least:g}×", ratio >= least)
+
+
+def _served(engine, tool="search"):
+    def seconds(queries):
+        with warm(engine) as client:
+            return round_trips(client, queries, tool)
+
+    return seconds
+
+
+def contract_queries():
+    pairs = distinct(sampled(2, 2), 2 * _QUERIES)
+    return [*distinct(sampled(1, 1)), *pairs[:_QUERIES], *(f'"{pair}"' for pair in pairs[_QUERIES:])]
+
+
 def contracts(work):
     ours, recoll, other = (engine(work, corpora.CONTRACTS).built() for engine in (Searchmcp, Recoll, PdfSearchMcp))
-    pairs = distinct(sampled(2, 2), 2 * _QUERIES)
-    queries = [*distinct(sampled(1, 1)), *pairs[:_QUERIES], *(f'"{pair}"' for pair in pairs[_QUERIES:])]
-
-    def our_seconds(queries):
-        with warm(ours) as client:
-            return round_trips(client, queries)
-
-    cost = _medians(queries, ours=our_seconds, recoll=recoll.query_seconds, other=other.query_seconds)
-    label = "`search` with snippets on the contracts"
-    faster(label, cost["ours"], "Recoll", cost["recoll"], 5)
-    faster(label, cost["ours"], "pdf-search-mcp", cost["other"], 1)
+    queries = contract_queries()
+    cost = spreads(
+        queries, ours=ours.query_seconds, served=_served(ours), recoll=recoll.query_seconds, other=other.query_seconds
+    )
+    _beside("Search the contracts", cost["ours"], "Recoll", cost["recoll"], 5)
+    _beside("Search the contracts", cost["ours"], "pdf-search-mcp", cost["other"], 1)
     with Client([sys.executable, floors.__file__, "empty_server"]) as client:
-        row(label, spelt(cost["ours"]), f"an empty MCP call {spelt(median(round_trips(client, queries)))}")
-
-
-def _medians(queries, **contenders):
-    rounds = {name: lambda ask=ask: Cost(median(ask(queries)), 0) for name, ask in contenders.items()}
-    return {name: cost.seconds for name, cost in in_turn(5, **rounds).items()}
+        row("The same over MCP", cost["served"], f"an empty MCP call {spelt(median(round_trips(client, queries)))}")
 
 
 def _selective(engine, queries, count=_QUERIES):
@@ -78,20 +104,17 @@ def tree(work):
     folder = corpora.tree(work, 100_000)
     ours, recoll = Searchmcp(work, folder).built(), Recoll(work, folder).built()
 
-    def our_seconds(queries):
-        with warm(ours) as client:
-            return round_trips(client, queries)
-
     def bare_seconds(queries):
         with closing(apsw.Connection(str(ours.file), flags=apsw.SQLITE_OPEN_READONLY)) as database:
             sql = "SELECT rowid FROM documents_fts(?) ORDER BY bm25(documents_fts) LIMIT 10"
             return [timed(lambda query=query: database.execute(sql, (query,)).fetchall())[0] for query in queries]
 
     queries = _selective(ours, sampled(1, 3)) + _selective(ours, (f'"{pair}"' for pair in sampled(2, 4)))
-    cost = _medians(queries, ours=our_seconds, recoll=recoll.query_seconds)
-    faster("`search` in 100,000, words and phrases in up to 5%", cost["ours"], "Recoll", cost["recoll"], 1)
-    cost = _medians(_COMMON, ours=our_seconds, bare=bare_seconds)
-    within("The same, a word in nearly all", cost["ours"], "a bare `bm25()` top ten", cost["bare"], 1.5)
+    cost = spreads(queries, ours=ours.query_seconds, served=_served(ours), recoll=recoll.query_seconds)
+    _beside("Search 100,000, for words and phrases in up to 5%", cost["ours"], "Recoll", cost["recoll"], 2)
+    row("The same over MCP", cost["served"])
+    cost = spreads(_COMMON, ours=ours.query_seconds, bare=bare_seconds)
+    _beside("Search them for a word in nearly all", cost["ours"], "a bare `bm25()` top ten", cost["bare"], 2)
 
 
 def _kinds(words, pairs):
@@ -103,7 +126,7 @@ def _kinds(words, pairs):
         "fuzzy": ([word[:2] + word[3:] for word in words], {"fuzzy": True}),
         "regular expression": ([f"^{word[:2]}.{word[3:-1]}[a-z]+" for word in words], {}),
         "NEAR": ([pair.replace(" ", " NEAR/10 ") for pair in pairs], {}),
-        "number range": ([f"{number} ~~ {number + 20}" for number in numbers], {}),
+        "number range": ([f"{number} ~~ {number + 20}" for number in numbers] + ["1 ~~ 100", "0 ~~ 99999999"], {}),
         "date range": ([f"daterange({month}-01 ~~ {month}-28)" for month in days], {}),
         "case-sensitive": ([word.title() for word in words], {"caseSensitive": True}),
         "lone NOT": ([f"NOT {word}" for word in words], {}),
@@ -120,6 +143,7 @@ def kinds(work):
     with warm(ours) as client:
         ranks = sorted({round(len(by_rarity) ** (step / 200)) - 1 for step in range(201)})
         plain = [_time_and_count(client, by_rarity[rank]) for rank in ranks]
+    row("There, the commonest word", spelt(plain[0][0]), f"{plain[0][1]:,} matches")
     for name, (queries, arguments) in _kinds(words, pairs).items():
         with warm(ours) as client:
             measured = [_time_and_count(client, query, **arguments) for query in queries]
@@ -140,15 +164,8 @@ def long_pdf(work):
     with warm(short) as client:
         queries = distinct(word for word in sampled(1, 7) if client.search(word)["documentsFound"])
 
-    def quoting(engine):
-        def seconds(queries):
-            with warm(engine) as client:
-                return round_trips(client, queries, "get_text_fragments")
-
-        return seconds
-
-    cost = _medians(queries, long=quoting(long), short=quoting(short))
-    within("Fragments from a 2,000-page PDF", cost["long"], "from 20 pages", cost["short"], 2)
+    cost = spreads(queries, long=_served(long, "get_text_fragments"), short=_served(short, "get_text_fragments"))
+    within("Fragments from a 2,000-page PDF", cost["long"].median, "from 20 pages", cost["short"].median, 2)
 
 
 def start(work):

@@ -28,7 +28,8 @@ class Cost(NamedTuple):
 def process(*command, **variables):
     launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     status, *cost = json.loads(subprocess.check_output(launch, env=clean_environment(**variables)))
-    if status:
+    # 1 is searchmcp's status for no match.
+    if status not in (0, 1) or (status and not str(command[0]).endswith("searchmcp")):
         raise subprocess.CalledProcessError(status, command)
     return Cost(*cost)
 
