@@ -158,6 +158,8 @@ class ExportResult(NamedTuple):
     file: str
     rows: int
     queries: list[ExportedQuery]
+    # The documents of a ranked query only have some of its words.
+    is_ranked: bool
     quotes_left_out: int
     hint: str
     coverage: Coverage

@@ -73,8 +73,9 @@ def checked(result: results.QuotesResult) -> Iterator[str]:
 
 def export(result: results.ExportResult) -> Iterator[str]:
     yield harmless(f"Wrote {result.rows} row(s) to {result.file}")
+    what = "document(s) with some of the words" if result.is_ranked else "document(s)"
     for query in result.queries:
-        yield f"  {_line(query.label)}: {query.documents_found} document(s)"
+        yield f"  {_line(query.label)}: {query.documents_found} {what}"
         if query.hint:
             yield from _notes(f"    {wording.one_line(query.hint)}")
     if gaps := wording.gap_counts(result.coverage):

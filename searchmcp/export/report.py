@@ -41,7 +41,8 @@ def _summary(table: Table) -> Iterator[str]:
         yield f"<div><b><bdi>{_safe(query.label)}</bdi></b>{typed}</div>"
         yield f'<div class="track"><div class="bar" style="width:{share:.1%}"></div></div>'
         yield f"<div><b>{query.documents_found:,}</b> of {table.rows.count:,} documents"
-        yield f"<br><small>{query.total_occurrences:,} occurrences</small></div>"
+        detail = "have some of the words" if table.is_ranked else f"{query.total_occurrences:,} occurrences"
+        yield f"<br><small>{detail}</small></div>"
     gaps = "; ".join(f"{meaning}: {count:,}" for meaning, count in table.gaps)
     yield "</div>\n<dl>"
     yield f'<dt>Not read<dd class="gap">{_safe(gaps)}' if gaps else "<dt>Not read<dd>Nothing"

@@ -166,12 +166,13 @@ def _summary(sheet: Any, formats: _Formats, table: Table) -> None:
     if table.rows.matches > _MOST_LINKS:
         facts.append(("Links", f"Only the first {_MOST_LINKS:,} matches have one, which is Excel's limit."))
     lines: list[tuple[Any, tuple[str | int, ...]]] = [(formats.title, (table.title,)), (None, ())]
-    lines.append((formats.header, ("Label", "Query", "Documents", "Occurrences")))
+    counted = "With some words" if table.is_ranked else "Documents"
+    lines.append((formats.header, ("Label", "Query", counted, "Occurrences")))
     lines += [(None, (q.label, q.query, q.documents_found, q.total_occurrences)) for q in table.queries]
     lines += [(None, ()), (formats.header, ("Not read", "Count"))]
     lines += [(None, gap) for gap in table.gaps] or [(None, ("Nothing: every document was read in full.",))]
     lines += [(None, ()), (formats.header, ("About this table", "")), *((None, fact) for fact in facts)]
-    widths = (48, 70, 13, 13)
+    widths = (48, 70, 18, 15)
     for column, width in enumerate(widths):
         sheet.set_column(column, column, width)
     for row, (line_format, cells) in enumerate(lines):

@@ -1,4 +1,4 @@
-"""The hint for a long phrase or a question that finds nothing, where counting each word would not help."""
+"""The hint for a long phrase or a question where counting each word would not help."""
 
 from collections.abc import Callable, Collection
 
@@ -10,6 +10,7 @@ from searchmcp.text.tokens import tokens
 _LONG_WORDS = 5
 _TOKENS_PER_UNSPACED_WORD = 3
 _QUOTED_CHARACTERS = 200
+_QUESTION_MARKS = ("?", "؟", "？")
 _USE_PASSAGES = "For a question or a pasted clause, use find_passages, which requires no word."
 
 
@@ -17,11 +18,17 @@ def instead_of(snapshot: Snapshot, node: Node, within: Collection[int] | None, u
     words = _typed_words(node)
     found = tokens(" ".join(words))
     length = sum(1 / _TOKENS_PER_UNSPACED_WORD if is_unspaced(token) else 1 for token in found)
-    is_question = length >= 3 and words[-1].endswith(("?", "؟", "？"))
+    is_question = length >= 3 and words[-1].endswith(_QUESTION_MARKS)
     if length < _LONG_WORDS and not is_question:
         return usual_hint()
     nearest = "" if is_question else _closest(snapshot, " ".join(words), within)
     return " ".join(filter(None, (nearest or usual_hint(), _USE_PASSAGES)))
+
+
+def after_match(node: Node) -> str:
+    """Long documents have all the words of a question by chance, and the count then means nothing."""
+    words = _typed_words(node)
+    return _USE_PASSAGES if len(words) >= _LONG_WORDS and words[-1].endswith(_QUESTION_MARKS) else ""
 
 
 def _typed_words(node: Node) -> list[str]:

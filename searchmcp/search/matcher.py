@@ -70,8 +70,8 @@ class Matches:
         if not self.documents:
             return closest.instead_of(self.snapshot, self._node, self._matcher.within, hints.after_no_match)
         phrase = as_phrase(self._node)
-        advice = about_phrase(phrase, len(self._with_phrase)) if phrase else "", hints.after_match(self.documents)
-        return " ".join(filter(None, advice))
+        as_typed = about_phrase(phrase, len(self._with_phrase)) if phrase else ""
+        return " ".join(filter(None, (as_typed, hints.after_match(self.documents), closest.after_match(self._node))))
 
     @cached_property
     def weights(self) -> dict[Leaf, float]:

@@ -27,6 +27,14 @@ def segments_between(snapshot: Snapshot, document: int, field: int, first: int, 
     return list(map(Segment._make, snapshot.database.rows(sql, document, field, first, last)))
 
 
+def holding_row(snapshot: Snapshot, document: int, place: str, row: int) -> Segment | None:
+    """The segment of a sheet that has the row with that number."""
+    sql = f"""{_SELECT} WHERE part_id = (SELECT part_id FROM documents WHERE id = ?)
+        AND field = 0 AND place = ? AND is_rows AND line <= ? ORDER BY first_token DESC, id DESC LIMIT 1"""
+    found = snapshot.database.row(sql, document, place, row)
+    return Segment._make(found) if found else None
+
+
 def content_from(snapshot: Snapshot, part: int, offset: int, page: int | None = None) -> Iterator[Segment]:
     """The content's segments in order, from the one that holds character `offset`, on one page or all."""
     where = f"{_CONTENT} AND (? IS NULL OR page = ?)"

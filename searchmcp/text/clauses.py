@@ -25,6 +25,15 @@ _LINE_OPENING = re.compile(
 )
 # A clause that opens in the middle of a line, as when a PDF's paragraphs are run together.
 _INLINE_OPENING = re.compile(r"[.:;\]\"”)][^\S\n]+(?:Section |SECTION )?\d{1,2}\.(?:\d{1,2}\.?)*\s*[A-Z(\"“]")
+# Thai, Persian and Arabic. Any other numbered line, or an annex, ends the clause before it for our purpose.
+_CASELESS_OPENING = re.compile(
+    r"""\n[^\S\n]*(?:
+        (?:ข้อ(?:ที่)?|มาตรา|ماده|المادة)[^\S\n]*(?P<number>\d{1,3}(?:\.\d{1,2})*)[^\S\n]*(?P<mark>[.:)–\-ـ\n])?
+      | (?:หมวด|ภาคผนวก|เอกสารแนบ|ลงชื่อ|فصل|پیوست|ضمیمه|الملحق)
+      | \d{1,2}(?:[.\-]\d{1,2})+[^\S\n]*[.)\-]?[^\S\n]*[\u0620-\u06ff\u0e01-\u0e4e]
+    )""",
+    re.VERBOSE,
+)
 _REFERENCE_BEFORE = re.compile(r"(?:\b(?:[a-z]+|Sections?|Articles?|Clauses?|Paragraphs?|No\.)|[,§$])$")
 
 
@@ -34,6 +43,8 @@ def clause_at(text: str, start: int, end: int) -> str:
     # The first line of a text opens a clause as any other may.
     window = (" " if low else "\n") + text[low : end + _TITLE_REACH]
     start, end = start - low + 1, end - low + 1
+    if not window.isascii() and (opening := list(_CASELESS_OPENING.finditer(window, 0, end + _TITLE_REACH))):
+        return _caseless_clause([found for found in opening if found.start() + 1 < end], start)
     inner: list[str] = []
     for found in _openings_backwards(window, start):
         if found.start() + 1 >= end or _is_stray_number(found):
@@ -47,6 +58,21 @@ def clause_at(text: str, start: int, end: int) -> str:
         is_plain = number and _opens_clause(window, found) and not _INLINE_OPENING.search(window, found.end(), end)
         return number if is_plain and all(is_within(other, number) for other in inner) else ""
     return ""
+
+
+def _caseless_clause(openings: list[re.Match[str]], start: int) -> str:
+    """With no capitals to tell a title from a wrapped reference, a number must follow from the one before it."""
+    if not openings or openings[-1].start() >= start:
+        return ""
+    numbers = [found["number"] and ".".join(str(int(n)) for n in found["number"].split(".")) for found in openings[-2:]]
+    *earlier, number = numbers
+    if not number:
+        return ""
+    if not (earlier and earlier[0]):
+        return number if openings[-1]["mark"] else ""
+    step = int(number.partition(".")[0]) - int(earlier[0].partition(".")[0])
+    is_in_order = step == 1 or (step == 0 and "." in number) or (step > 1 and openings[-1]["mark"])
+    return number if is_in_order else ""
 
 
 def _openings_backwards(window: str, start: int) -> Iterator[re.Match[str]]:

@@ -2,7 +2,7 @@
 
 import re
 
-from searchmcp.text.sentences import CASELESS_NUMBERING, is_heading, sentence_end
+from searchmcp.text.sentences import CASELESS_NUMBERING, PARAGRAPH_END, is_heading, sentence_end
 
 _NUMBERING = re.compile(
     rf"""\s*(?: (?:[A-Z][A-Za-z]+\s+|§\s*)? (?P<number>\d{{1,3}}(?:\.\d{{1,2}})*) (?:[.:)]\s*|\s+)
@@ -17,7 +17,8 @@ _MOST_HEADINGS = 4
 
 def opens_section(text: str, start: int, end: int) -> bool:
     """Whether the sentence `text[start:end]` has a clause's number before it, or is a heading on a new line."""
-    starts_line = start == 0 or "\n" in text[max(0, start - 4) : start + 1]
+    before = text[max(0, start - 4) : start + 1]
+    starts_line = start == 0 or "\n" in before or PARAGRAPH_END in before
     if found := _NUMBERING.match(text, start, end):
         return starts_line or "." in (found["number"] or "")
     return starts_line and is_heading(text[start:end])

@@ -20,9 +20,9 @@ CASELESS_NUMBERING = r"""(?:
   | 第 \w{1,5}? [条條章节節] )"""
 
 _END = re.compile(
-    rf"""[.!?。！？।॥؟۔။។\n](?:
+    rf"""[.!?。！？।॥؟۔။។\u2029\n](?:
         (?<=[.!?]) ["'”’)\]]* (?P<stop>\s+) (?=[^\sa-z,;:] | (?<=\n)[a-z]{{1,3}}[.)]\s)
-      | (?<=[。！？।॥؟۔။។]) ["”’」』）]* \s*
+      | (?<=[。！？।॥؟۔။។\u2029]) ["”’」』）]* \s*
       | (?<=\n) [ \t]* (?: \n\s* (?=[^\sa-z])
                          | (?= \d+\.(?:\d+\.?)*[ \t]+[A-Z] | [•▪●*\#-]+[ \t] | {CASELESS_NUMBERING} ) )
     )""",
@@ -35,14 +35,21 @@ _ABBREVIATION = re.compile(
 # "Exhibit A." ends a sentence though "John A." does not.
 _LETTERED = re.compile(r"(?:Exhibit|Schedule|Annex|Appendix|Attachment)\s[A-Z]$")
 # The dot of "ข้อ 5." or of "พ.ศ." ends nothing.
-_CASELESS_ABBREVIATION = re.compile(r"(?:(?:^|\n)[ \t]*[^\s\x00-\u058f]{1,7}[ \t]+\d{1,3}|[\u0e01-\u0e4e])$")
+_CASELESS_ABBREVIATION = re.compile(r"(?:(?:^|[\n\u2029])[ \t]*[^\s\x00-\u058f]{1,7}[ \t]+\d{1,3}|[\u0e01-\u0e4e])$")
 _NEXT_CLAUSE = re.compile(r"\d+\.\d+[\d.]*\s+[A-Z]")
+PARAGRAPH_END = "\u2029"
+_THAI_LINE_END = re.compile(r"\n(?<=[\u0e01-\u0e4e]\n)")
 _LONE_NUMBER = re.compile(r"\d[\d.]*(?!\S)")
 _WORDS_PER_ENTRY = 8
 _HEADING_CHARACTERS = 110
 # Capitals show nothing in a sentence that is all capitals, so such a heading has to be shorter.
 _CAPITALS_HEADING_CHARACTERS = 70
 _CASELESS_HEADING_CHARACTERS = 40
+
+
+def with_thai_lines_ended(text: str) -> str:
+    """Thai has no full stop, so where lines are not wrapped, a line's end is its sentence's. Offsets are kept."""
+    return text if text.isascii() else _THAI_LINE_END.sub(PARAGRAPH_END, text)
 
 
 def sentence_around(text: str, start: int, end: int) -> Span:

@@ -82,16 +82,19 @@ def export(result: results.ExportResult) -> Payload:
     return present(
         file=result.file,
         rows=result.rows,
-        counts=[
-            present(
-                label=query.label,
-                documentsFound=query.documents_found,
-                totalOccurrences=query.total_occurrences,
-                hint=query.hint or None,
-            )
-            for query in result.queries
-        ],
+        counts=[_exported(query, result.is_ranked) for query in result.queries],
         quotesLeftOut=result.quotes_left_out or None,
         hint=result.hint or None,
         coverage=result.coverage,
+    )
+
+
+def _exported(query: results.ExportedQuery, is_ranked: bool) -> Payload:
+    if is_ranked:
+        return {"label": query.label, "documentsWithSomeOfTheWords": query.documents_found}
+    return present(
+        label=query.label,
+        documentsFound=query.documents_found,
+        totalOccurrences=query.total_occurrences,
+        hint=query.hint or None,
     )

@@ -3,6 +3,7 @@
 import random
 import re
 
+import openpyxl
 from kit.contracts import write_pdf
 
 from searchmcp.requests import FragmentsRequest
@@ -161,3 +162,22 @@ def test_ruling_out_most_matches_of_a_common_word_changes_no_result(library, mon
     monkeypatch.setattr(ranking, "_MANY", 50)
     monkeypatch.setattr(lengths, "_SHORTEST", 30)
     assert [library.search("fee", **arguments).documents for arguments in asked] == plain
+
+
+def test_a_line_of_thai_is_a_sentence_and_a_wrapped_reference_is_no_clause(library):
+    rent, late = "ผู้เช่าตกลงชำระค่าเช่าภายในวันที่ห้าของทุกเดือนโดยโอนเข้าบัญชี", "หากผู้เช่าชำระล่าช้าผู้เช่ายินยอมเสียค่าปรับจนกว่าจะชำระครบถ้วน"
+    library.index({"a.txt": f"ข้อ ๖. {rent}\nข้อ ๗. {rent}\n{late}", "b.txt": f"ข้อ ๗. {rent}ตาม\nข้อ ๒ {late}"})
+    [fragment] = library.fragments("ค่าปรับ", path="a.txt")
+    assert (fragment.text, fragment.location) == (late, "line 3, §7")
+    assert library.fragments("ค่าปรับ", path="b.txt")[0].location == "line 2"
+
+
+def test_a_stored_value_is_quoted_with_its_row_as_the_sheet_shows_it(library):
+    book = openpyxl.Workbook()
+    for row in [("Vendor", "Discount"), ("Acme", 0.35), ("Globex", 0.2), ("Hooli", 0.15)]:
+        book.active.append(row)
+    for cell in book.active["B"][1:]:
+        cell.number_format = "0%"
+    book.save(library.documents / "a.xlsx")
+    library.index()
+    assert library.quotes("0.2") == ["Vendor: Globex | Discount: 20% (stored: Discount: 0.2)"]

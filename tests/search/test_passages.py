@@ -15,10 +15,6 @@ def ask(library, text, **arguments):
     return library.service.find_passages(PassagesRequest(text, **arguments))
 
 
-def texts(library, text, **arguments):
-    return [passage.quote.text for passage in ask(library, text, **arguments).passages]
-
-
 def test_no_word_is_required_or_an_operator_and_forms_count(library):
     clause = "4.2 The lease renews each year. Notice ends it."
     library.index({"a.txt": f"4.1 {FILLER * 3}\n\n{clause}\n\n4.3 {FILLER}", "b.txt": FILLER})
@@ -73,7 +69,8 @@ def test_a_passage_goes_on_over_a_page_break(library):
 )
 def test_clauses_are_found_and_kept_apart_in_other_scripts(library, clauses, question):
     library.index({"a.txt": "\n".join(clauses)})
-    assert texts(library, question)[0] == clauses[1]
+    best = ask(library, question).passages[0].quote
+    assert best.text == clauses[1] and best.location == ("line 2" if "第" in best.text else "line 2, §2")
 
 
 def test_filters_and_the_limit_for_each_document(library):
@@ -120,5 +117,6 @@ def test_passages_of_random_documents_are_whole_apart_and_paged_once(library):
 def test_a_search_for_a_question_or_a_misquoted_phrase_shows_the_way(library):
     library.index({"a.txt": "7.1 The tenant pays the rent within ten days of the invoice."})
     assert "find_passages" in library.search("When is the rent due?").hint
+    assert "find_passages" in library.search("The tenant pays the rent?").hint
     hint = library.search('"the tenant pays the rent within five days"').hint
     assert "‘a.txt, line 1, §7.1’: “The tenant pays the rent within ten days”" in hint

@@ -114,3 +114,11 @@ def test_any_run_of_random_text_is_exact_and_any_change_to_it_is_named(library):
         same, changed = library.service.check_quotes(QuotesRequest(quotes)).quotes
         assert same.verdict == "exact" and same.passage.text == quotes[0].rstrip(",")
         assert changed.verdict == "close" and any("77" in difference.quote for difference in changed.differences)
+
+
+def test_a_row_is_checked_as_our_replies_quote_it(library):
+    library.index({"a.csv": "Item,Debit,Credit\nNut,200,\nBolt,,500\nScrew,30,\n"})
+    quotes = ["Item: Bolt | Credit: 500", "Item: Bolt | Debit: 500", "Bolt 500"]
+    right, wrong, bare = library.service.check_quotes(QuotesRequest(quotes)).quotes
+    assert right.verdict == "exact" and bare.passage.text == quotes[0]
+    assert (wrong.verdict, wrong.differences) == ("close", (("Debit: 500", "Credit: 500"),))

@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 from searchmcp.model import Segment
 from searchmcp.search.matching.field_text import Excerpt, FieldText
-from searchmcp.search.snippets.stretches import Stretch, Style, bounds, clipped, shortened, stretch_of, widened
+from searchmcp.search.snippets.stretches import (
+    Stretch,
+    Style,
+    bounds,
+    clipped,
+    for_splitting,
+    shortened,
+    stretch_of,
+    widened,
+)
 from searchmcp.text.sections import headed_end, opens_section
 from searchmcp.text.sentences import is_heading, is_table_of_contents, line_around, sentence_end, sentence_start
 from searchmcp.text.tokens import Span
@@ -45,8 +54,9 @@ def cut_around(text: FieldText, token: int, free: Span) -> Cut:
 def _span(excerpt: Excerpt, token: int, free: Span) -> tuple[int, int, str]:
     passage = excerpt.passage
     low, high = _section_bounds(excerpt, token)
-    text, at = passage.text[low:high], passage.span(token, token)[0] - low
-    if excerpt.segment_at(token).is_rows:
+    segment, at = excerpt.segment_at(token), passage.span(token, token)[0] - low
+    text = for_splitting(passage.text[low:high], segment)
+    if segment.is_rows:
         start, end = line_around(text, at, at + 1)
         return low + start, low + end, ""
     first = passage.span(free[0], free[0])[0] - low if free[0] > passage.first_token else 0

@@ -18,9 +18,11 @@ _BURSTINESS = 1.3
 _LEAST_WEIGHT = 0.02
 # How soon typing a word again stops adding to its weight.
 _REPEAT_SATURATION = 12.0
-# Words that only ask. Documents seldom use them, so their rarity would pass for meaning.
+# Words that only ask, and the Persian affixes that are tokens of their own. Documents may
+# seldom use them, so their rarity would pass for meaning.
 _ASKING = frozenset(
-    fold("what which who whom whose when where why how does do did can there آیا چه چیست کدام چگونه چرا چقدر").split()
+    fold("what which who whom whose when where why how does do did can there").split()
+    + fold("آیا چه چیست کدام چگونه چرا چقدر می ها های ای").split()
 )
 _ASKING_WEIGHT = 0.2
 # Each run of characters costs a phrase search, which takes long where every character is in every document.

@@ -15,7 +15,7 @@ from searchmcp.search.quotations import locating
 from searchmcp.search.quotations.comparing import Comparison, Piece, compare
 from searchmcp.search.quotations.locating import Place
 from searchmcp.search.snippets import quotes
-from searchmcp.search.snippets.stretches import Stretch, Style, stretch_of
+from searchmcp.search.snippets.stretches import Stretch, Style, stretch_around, stretch_of
 from searchmcp.store import inventory, mails
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.tokens import tokens
@@ -67,6 +67,33 @@ def check_each(snapshot: Snapshot, given: Sequence[str], within: Collection[int]
 
 
 def check_quote(snapshot: Snapshot, quote: str, within: Collection[int] | None) -> CheckedQuote:
+    checked = _check(snapshot, quote, within)
+    if checked.verdict != EXACT and (row := _check_row(snapshot, quote, within)):
+        return row
+    return checked
+
+
+def _check_row(snapshot: Snapshot, quote: str, within: Collection[int] | None) -> CheckedQuote | None:
+    """A row as our own replies quote it, "Item: Bolt | Credit: 500". The names are not in the row's text."""
+    cells = [" ".join(cell.split()) for cell in quote.strip("… ").split(" | ")]
+    if len(cells) < 2 or not any(": " in cell for cell in cells):
+        return None
+    checked = _check(snapshot, " … ".join(cell.split(": ", 1)[-1] for cell in cells), within)
+    if checked.passage is None:
+        return None
+    own = checked.passage.text.split(" | ")
+    wrong = [Difference(cell, _with_value_of(cell, own)) for cell in cells if cell not in own]
+    return checked._replace(
+        quote=quote, verdict=CLOSE if wrong else EXACT, differences=tuple(wrong), edits=(), also_in=0
+    )
+
+
+def _with_value_of(cell: str, own: Sequence[str]) -> str:
+    name, _, value = cell.partition(": ")
+    return next((other for other in own if other.startswith(f"{name}: ") or other.endswith(f": {value}")), "")
+
+
+def _check(snapshot: Snapshot, quote: str, within: Collection[int] | None) -> CheckedQuote:
     pieces = [piece for piece in map(Piece, _ELLIPSIS.split(quote)) if tokens(piece.text) and piece.words]
     readings = _Checker(snapshot, pieces).readings(within) if pieces else []
     best = max(readings, key=lambda reading: (not reading.differences, reading.likeness), default=None)
@@ -192,6 +219,9 @@ def _to_spaces(text: str, start: int, end: int) -> tuple[int, int]:
 def _own_text(text: FieldText, found: Sequence[_Found]) -> tuple[Fragment, list[Difference]]:
     """The document's words for all the pieces, with what short ellipses stand for, and each such omission."""
     stretches = [piece.stretch for piece in found]
+    if row := _as_row(text, stretches[0], stretches[-1]):
+        omitted = ((a, b) for a, b in pairwise(stretches) if b.first > a.last + 1)
+        return row, [Difference("…", " ".join(_between(text, a, b).split())) for a, b in omitted]
     parts, omissions = [_written(stretches[0])], []
     for before, after in pairwise(stretches):
         length = after.first - before.last - 1
@@ -205,6 +235,14 @@ def _own_text(text: FieldText, found: Sequence[_Found]) -> tuple[Fragment, list[
         parts.append(_written(after))
     opening = quotes.fragment(stretches[0], stretches[0], (), Style())
     return opening._replace(text=" ".join("".join(parts).split())), omissions
+
+
+def _as_row(text: FieldText, first: Stretch, last: Stretch) -> Fragment | None:
+    """The whole row with its columns' names, where all the pieces lie in one row of a table."""
+    if not first.excerpt.segment_at(first.match[0]).is_rows:
+        return None
+    row = stretch_around(text, CONTENT, first.match, Style())
+    return quotes.fragment(row, row, (), Style()) if last.last <= row.last else None
 
 
 def _written(stretch: Stretch) -> str:

@@ -16,12 +16,14 @@ from searchmcp.search.matching.positions import Hit
 from searchmcp.search.snippets import quotes, stretches
 from searchmcp.search.snippets.scorer import MARGIN_FACTOR, SnippetScorer, Weighted
 from searchmcp.search.snippets.stretches import Stretch, Style
+from searchmcp.store import texts
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.sections import crosses_sections
 from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 
 # Sentences that are read before the best so far is given out.
 _TRIES = 3
+_STORED_VALUE = ", stored value"
 _MOST_HITS = 2000
 # A heading with the words says that its section is about them. A sentence may only mention them.
 _HEADING_FACTOR = 1.3
@@ -107,7 +109,21 @@ class Quoter:
         shown = stretches.shortened(shown, self._style, [hit[0] - base for hit in hits])
         self._taken.append(_positions(shown))
         matches = [(start - base, end - base) for start, end, _ in _between(hits, *_positions(shown))]
-        return quotes.fragment(whole, shown, matches, self._style)
+        return self._with_shown_row(quotes.fragment(whole, shown, matches, self._style), shown)
+
+    def _with_shown_row(self, quote: Fragment, shown: Stretch) -> Fragment:
+        """A cell's stored value, 0.2 where the sheet shows 20%, is kept apart from the row that says whose it is."""
+        segment = shown.excerpt.segment_at(shown.match[0])
+        if segment.line is None or not (segment.aside and segment.place.endswith(_STORED_VALUE)):
+            return quote
+        number = segment.line + segment.text.count("\n", 0, max(0, quote.offset - segment.offset))
+        rows = texts.holding_row(self._snapshot, self._document, segment.place.removesuffix(_STORED_VALUE), number)
+        row = quotes.numbered_row(rows, number) if rows else ""
+        if not row or self._style.share_of(row) < 1:
+            return quote
+        lead = f"{row} (stored: "
+        marks = tuple((start + len(lead), end + len(lead)) for start, end in quote.marks)
+        return quote._replace(text=f"{lead}{quote.text})", marks=marks)
 
 
 def _hope(guess: float, hit: Hit) -> float:

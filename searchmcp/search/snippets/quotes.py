@@ -71,6 +71,12 @@ def _rows(quote: str, shown: Stretch, segment: Segment) -> str:
     return " / ".join([_row(first, names[skipped:]), *(_row(line, names) for line in rest if line)])
 
 
+def numbered_row(segment: Segment, number: int) -> str:
+    """That row of a sheet as it is quoted, or "" if the segment ends before it."""
+    lines = segment.text.split("\n")[number - (segment.line or 0) :]
+    return _row(lines[0], segment.header.split("\t") if segment.header else []) if lines else ""
+
+
 def _row(line: str, names: list[str]) -> str:
     cells = [" ".join(cell.split()) for cell in line.split("\t")]
     if not names:

@@ -6,11 +6,18 @@ from typing import NamedTuple
 from searchmcp.model import CONTENT, Segment
 from searchmcp.search.matching.field_text import Excerpt, FieldText
 from searchmcp.text import sections
-from searchmcp.text.sentences import is_heading, is_table_of_contents, line_around, sentence_around, sentence_end
+from searchmcp.text.sentences import (
+    is_heading,
+    is_table_of_contents,
+    line_around,
+    sentence_around,
+    sentence_end,
+    with_thai_lines_ended,
+)
 from searchmcp.text.tokens import Span
 
 # How far a cut may move to fall on a space, in a script whose tokens are less than words.
-_SPACE_REACH = 24
+_SPACE_REACH = 60
 
 
 class Style(NamedTuple):
@@ -73,7 +80,7 @@ def _sentence(excerpt: Excerpt, field: int, match: Span, style: Style) -> Stretc
     passage, segment = excerpt.passage, excerpt.segment_at(match[0])
     start, end = passage.span(*match)
     low, high = bounds(excerpt, match)
-    text = passage.text[low:high]
+    text = for_splitting(passage.text[low:high], segment)
     is_in_margin, is_headed = field != CONTENT or bool(segment.aside), False
     if segment.is_rows:
         start, end = line_around(text, start - low, end - low)
@@ -86,6 +93,11 @@ def _sentence(excerpt: Excerpt, field: int, match: Span, style: Style) -> Stretc
     start, end = low + start, low + end
     first, last = passage.tokens_before(start), passage.tokens_before(end) - 1
     return Stretch(field, excerpt, start, end, first, last, match, is_in_margin, is_headed)
+
+
+def for_splitting(text: str, segment: Segment) -> str:
+    """Lines are wrapped only on pages."""
+    return text if segment.page or segment.is_rows else with_thai_lines_ended(text)
 
 
 def _end_of_body(text: str, start: int, end: int, style: Style) -> int:

@@ -53,6 +53,7 @@ class Exporting(Finding):
             file=file,
             rows=made.rows.count,
             queries=made.queries,
+            is_ranked=request.ranked,
             quotes_left_out=deadline.quotes_left_out,
             hint=hint,
             coverage=dict(made.coverage),
