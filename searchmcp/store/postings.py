@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 _FROM = "FROM documents_fts WHERE documents_fts MATCH ?"
 _LAST_CHARACTER = "\U0010ffff"
+# A word in this many documents.
+_FREQUENT = 10_000
 # Seeking one document costs about as much as stepping over this many.
 _STEPS_PER_SEEK = 300
 # `vocabulary` counts each token's documents as it goes. For the few tokens that share a long prefix,
@@ -45,6 +47,8 @@ class Postings:
 
     def occurrences(self, phrases: Sequence[Expression], within: Collection[int] | None) -> dict[int, int]:
         """For each document that has any of the phrases, how many matches it has."""
+        if within is None and len(phrases) == 1:
+            return self._occurrences_in_all(phrases[0])
         found: dict[int, int] = {}
         for rows in self._select("occurrences", phrases, within):
             if not found:
@@ -52,6 +56,16 @@ class Postings:
                 continue
             for document, count in rows:
                 found[document] = found.get(document, 0) + count
+        return found
+
+    def _occurrences_in_all(self, phrase: Expression) -> dict[int, int]:
+        """Those of a frequent word are kept, since FTS5 counts them by going through each one."""
+        cache, key = self._snapshot.cache, (Postings, match.render(phrase))
+        if key in cache and (kept := cache.get(key, dict[int, int])):
+            return kept.copy()
+        found: dict[int, int] = dict(next(self._select("occurrences", [phrase], None)))
+        if len(found) >= _FREQUENT:
+            cache.get(key, found.copy)
         return found
 
     def positions(self, phrases: Sequence[Expression], within: Collection[int] | None) -> Iterator[Iterator[Row]]:

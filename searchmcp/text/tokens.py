@@ -5,9 +5,11 @@ other. Counting and skipping tokens are then single calls into C.
 """
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
+from typing import NamedTuple
 
 from searchmcp.text.fold import ATTACH, EDGE, FOLDINGS, beyond_ascii, fold, in_context
 
@@ -23,6 +25,14 @@ FIELD_BITS = 32
 TOKEN_MASK = (1 << FIELD_BITS) - 1
 
 Span = tuple[int, int]
+
+
+class _Shift(NamedTuple):
+    """A character's offset, and where what it folds to starts and ends."""
+
+    offset: int
+    start: int
+    end: int
 
 
 def tokens(text: str) -> list[str]:
@@ -49,14 +59,23 @@ def _is_separator(character: str) -> bool:
     return len(folded) == 1 and not TOKEN.match(folded) and character != "\u200c"
 
 
-def _in_ascii(text: str) -> str | None:
-    """The text with curly quotes, accented letters and the like folded, if that moves no character."""
+def _in_ascii(text: str) -> tuple[str, list[_Shift]] | None:
+    """The text with curly quotes, accented letters and the like folded, if that leaves only ASCII.
+
+    With it come the few characters, such as ™, that did not fold to exactly one.
+    """
     foldings = {character: FOLDINGS[ord(character)] for character in beyond_ascii(text)}
-    if "\u200c" in foldings or not all(len(folded) == 1 and folded.isascii() for folded in foldings.values()):
+    if "\u200c" in foldings or not all(map(str.isascii, foldings.values())):
         return None
+    shifts, gained = [], 0
+    if uneven := "".join(character for character, folded in foldings.items() if len(folded) != 1):
+        for found in re.finditer(f"[{uneven}]", text):
+            start, length = found.start() + gained, len(foldings[found[0]])
+            shifts.append(_Shift(found.start(), start, start + length))
+            gained += length - 1
     for character, folded in foldings.items():
         text = text.replace(character, folded)
-    return text
+    return text, shifts
 
 
 def _span_in_shape(shape: bytes, first: int, last: int) -> Span:
@@ -79,7 +98,7 @@ class Passage:
         self.text = text
         self.first_token = first_token
         self._folded = folded
-        self._in_ascii = _in_ascii(text) if folded is None else None
+        self._in_ascii, self._shifts = _in_ascii(text) or (None, [])
         self._is_plain = self._in_ascii is not None
         self._shape = (self._in_ascii or "").encode().translate(_SHAPES)
 
@@ -93,7 +112,13 @@ class Passage:
         """The characters of the original text that hold tokens `first` to `last`."""
         first, last = first - self.first_token, last - self.first_token
         if self._is_plain:
-            return _span_in_shape(self._shape, first, last)
+            start, end = _span_in_shape(self._shape, first, last)
+            # The end takes in the marks that folded to nothing after the last letter.
+            return (
+                (self._unfolded(start), max(self._unfolded(end - 1) + 1, self._unfolded(end)))
+                if self._shifts
+                else (start, end)
+            )
         ends, starts_of_tokens, ends_of_tokens = self._alignment
         if first >= len(starts_of_tokens):
             return len(self.text), len(self.text)
@@ -105,7 +130,7 @@ class Passage:
     def folded_span(self, first: int, last: int) -> Span:
         """The same in the folded text."""
         if self._is_plain:
-            return self.span(first, last)
+            return _span_in_shape(self._shape, first - self.first_token, last - self.first_token)
         data, shape = self._folded_bytes
         start, end = _span_in_shape(shape, first - self.first_token, last - self.first_token)
         before = len(data[:start].decode())
@@ -114,9 +139,19 @@ class Passage:
     def tokens_before(self, offset: int) -> int:
         """The number of the first token that starts at or after character `offset`."""
         if self._is_plain:
-            return self.first_token + self._shape.count(b" a", 0, offset) + (offset > 0 and self._shape[0] > 32)
+            if before := bisect_left(self._shifts, offset, key=attrgetter("offset")):
+                offset += self._shifts[before - 1].end - self._shifts[before - 1].offset - 1
+            return self.first_token + _count(self._shape[:offset])
         ends, starts_of_tokens, _ = self._alignment
         return self.first_token + (bisect_right(starts_of_tokens, ends[offset - 1] - 1) if offset else 0)
+
+    def _unfolded(self, at: int) -> int:
+        """The offset of the character whose folding holds offset `at`."""
+        before = bisect_right(self._shifts, at, key=attrgetter("start"))
+        if not before:
+            return at
+        offset, _, end = self._shifts[before - 1]
+        return offset if at < end else offset + 1 + at - end
 
     @cached_property
     def _folded_bytes(self) -> tuple[bytes, bytes]:

@@ -16,7 +16,7 @@ from searchmcp.text.sentences import sentence_around
 from searchmcp.text.tokens import Passage, count_tokens, tokens
 
 TRICKY = "aZ9 .\n’é\u0301\u0306ийßİﬁ™½\u00ad\u200c\u200dกา\u0e49\u0e4dำ合か\u3099한\u1112\u1161ﻋعَﷺ٣काम\x01\x02\uf0b7😀"
-texts = st.text(TRICKY, max_size=30) | st.text(max_size=30)
+texts = st.text(TRICKY, max_size=30) | st.text("aZ9 .é\u0301ß™½\u00ad", max_size=30) | st.text(max_size=30)
 
 
 @settings(max_examples=1500)

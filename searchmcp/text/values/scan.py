@@ -28,7 +28,8 @@ _WITH_NEXT = {
 # Matched on the reversed text.
 _PREVIOUS = re.compile(rf"\(?\s*[.,]?({LETTER}+|.?)")
 _PLAIN = re.compile(r"([1-9]\d{0,14})|(?:0|[1-9]\d{0,12})\.(?:\d\d?|\d{4,})")
-_CELL = re.compile(r"(?<=[\t\n])[^\t\n]{6,30}(?=[\t\n])")
+_CELL = re.compile(rf"[^\t\n]{{0,60}}+(?=[\t\n](?! *[%{SIGNS}](?![0-9])))")
+_SIGNS_OR_SPACE = SIGNS + " "
 _SPACE = ord(" ")
 _IN_TOKEN = bytes(_SPACE if byte == _SPACE else ord("a") for byte in range(256))
 
@@ -64,8 +65,8 @@ class _Scanner:
         self._is_rows = is_rows
         self._dates = DateReader(text, is_rows, conventions)
         self._amounts = AmountReader(text, self._backwards, is_rows, conventions)
-        # The values of cells that hold one date, placed from 0. A sheet repeats its dates.
-        self._known_cells: dict[str, list[tuple[Any, ...]]] = {}
+        # A sheet repeats its cells. For a figure in one: its values, placed from 0, and their length.
+        self._known_cells: dict[tuple[str, str], tuple[list[tuple[Any, ...]], int]] = {}
 
     def run(self, position: int, found: Found) -> None:
         text, tokens, is_rows = self._text, self._tokens, self._is_rows
@@ -81,8 +82,9 @@ class _Scanner:
             plain = figure[1] not in telling_after and tokens[end + 1] == _SPACE and _PLAIN.fullmatch(written)
             # In brackets, only a whole number in prose is sure not to be negative.
             if plain and (opener in " \n\t" or (opener == "(" and plain[1] and not is_rows)):
-                previous = _PREVIOUS.match(self._backwards, len(text) - start)
-                if not previous or previous[1] not in telling_before:
+                # In a table, a cell's edge cuts a figure off from all but a sign in a cell of its own.
+                starts_cell = is_rows and opener != " " and text[start - 2] not in _SIGNS_OR_SPACE
+                if starts_cell or self._previous(start) not in telling_before:
                     if plain[1]:
                         found.integers.extend((int(written), position))
                     else:
@@ -93,18 +95,34 @@ class _Scanner:
     def _read(self, figure: re.Match[str], position: int, done: int, values: list[tuple[Any, ...]]) -> int:
         """Add the values of a figure that takes a closer look, and return where they end."""
         start, end = figure.span()
-        cell = _CELL.match(self._text, start) if self._is_rows else None
-        if cell and (known := self._known_cells.get(cell[0])):
-            values += [(kind, value, position + at, *rest) for kind, value, at, *rest in known]
-            return cell.end()
+        if self._tokens[start] != _SPACE and self._previous(start) not in _telling_neighbours()[0]:
+            # The digits are the end of a word, as in H2O or inv2041.
+            return end
+        cell = self._cell_at(start) if self._is_rows else None
+        if cell and (known := self._known_cells.get(cell)):
+            values += [
+                (kind, value, position + at, n, unit, mark, ways) for kind, value, at, n, unit, mark, ways in known[0]
+            ]
+            return start + known[1]
         if readings := self._dates.at(start, len(figure[0]) - len(figure[0].lstrip("0123456789"))):
             done = max(reading.end for reading in readings)
-            if cell and done == cell.end():
-                self._known_cells[cell[0]] = list(self._placed(readings, start, 0))
         else:
             readings, done = self._amounts.at(start, end, done)
+        if cell:
+            self._known_cells[cell] = list(self._placed(readings, start, 0)), done - start
         values += self._placed(readings, start, position)
         return done
+
+    def _previous(self, start: int) -> str:
+        """The word or sign before an offset, written backwards."""
+        found = _PREVIOUS.match(self._backwards, len(self._text) - start)
+        return found[1] if found else ""
+
+    def _cell_at(self, start: int) -> tuple[str, str] | None:
+        """A short cell's text before and after an offset, unless the cell beside it may hold its sign."""
+        before = _CELL.match(self._backwards, len(self._text) - start)
+        after = _CELL.match(self._text, start)
+        return (before[0], after[0]) if before and after else None
 
     def _placed(self, readings: list[Reading], offset: int, position: int) -> Iterator[tuple[Any, ...]]:
         """The readings as the fields of Values, given that the token at `offset` has that `position`."""
