@@ -28,6 +28,7 @@ from searchmcp.query.runs import RunBinder
 from searchmcp.query.terms import Item, Term, split_at_gaps
 from searchmcp.query.tree import (
     DATE_FIELDS,
+    FACT_FIELDS,
     And,
     DateRange,
     Field,
@@ -176,5 +177,5 @@ def _asks_for_text(node: Node) -> bool:
         case And(operands):
             return any(map(_asks_for_text, operands))
         case Field(name, operand):
-            return name not in (*_MAIL_FIELDS, *DATE_FIELDS, "has") and _asks_for_text(operand)
+            return name not in (*_MAIL_FIELDS, *FACT_FIELDS) and _asks_for_text(operand)
     return not isinstance(node, Not)

@@ -94,8 +94,9 @@ Node = Union[Phrase, Pattern, NumberRange, DateRange, Near, Field, Not, And, Or]
 NOTHING = Or(())
 EVERYTHING = Not(NOTHING)
 
-# Fields that hold a fact about the document rather than text.
 DATE_FIELDS = ("modified", "created", "date")
+# Fields that hold a fact about the document rather than text.
+FACT_FIELDS = (*DATE_FIELDS, "has")
 
 _BINDING = {Or: 1, And: 2, Near: 3}
 

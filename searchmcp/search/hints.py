@@ -1,8 +1,7 @@
 """The next useful move. Every suggestion is a query that was run, with its count."""
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Iterator, Set
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -15,14 +14,13 @@ from searchmcp.query.plan import Leaf, Options, Plan
 from searchmcp.query.ranges import typed_numbers
 from searchmcp.query.scripts import is_arabic
 from searchmcp.query.tree import (
-    DATE_FIELDS,
+    FACT_FIELDS,
     NOTHING,
     And,
     DateRange,
     Field,
     Near,
     Node,
-    Or,
     Pattern,
     Phrase,
     Wildcard,
@@ -30,19 +28,18 @@ from searchmcp.query.tree import (
     show,
 )
 from searchmcp.query.values import Variation
+from searchmcp.query.words import distinct_operands, distinct_words, single_token, with_words
 from searchmcp.search.matching.candidates import candidates
 from searchmcp.search.matching.evaluate import Evaluation
 from searchmcp.search.matching.field_text import FieldText
 from searchmcp.store import inventory
 from searchmcp.store.postings import IndexVocabulary
-from searchmcp.text.fold import fold, is_unspaced
-from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK, tokens
+from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 from searchmcp.text.values.lexicon import is_currency
 
 _MAX_WORDS = 8
 _MAX_FORMS = 4
 _MAX_SPELLINGS = 4
-_FACT_FIELDS = (*DATE_FIELDS, "has")
 # Up to here, reading the whole vocabulary or checking text is quick enough for a hint.
 _SMALL_INDEX_TOKENS = 5_000_000
 
@@ -54,7 +51,7 @@ class Hints:
         self._node = node
         self._options = options
         self._within = within
-        self._words = _distinct(_wanted_words(node))[:_MAX_WORDS]
+        self._words = distinct_words(node)[:_MAX_WORDS]
         totals = inventory.totals(evaluation.snapshot)
         self._is_small = totals.rows * totals.average_tokens < _SMALL_INDEX_TOKENS
 
@@ -85,7 +82,7 @@ class Hints:
     def other_forms(self, found: int) -> str:
         if any(self._options):
             return ""
-        plain = [token for token in map(_single_token, self._words) if token and len(token) > 2]
+        plain = [token for token in map(single_token, self._words) if token and len(token) > 2]
         plain = [token for token in plain if self._can_read_all or not is_arabic(token)]
         forms = {form for token in plain for form in other_forms(token, self._vocabulary)}.difference(plain)
         if not forms:
@@ -160,17 +157,17 @@ class Hints:
         """Nearest first: spelt otherwise, less strictly joined, then with one operand less."""
         missing = [word for word, count in counts.items() if not count]
         mended = {word: better for word in missing if (better := self._respelt(word))}
-        node = _with_words(self._node, lambda word: mended.get(word, word))
+        node = with_words(self._node, lambda word: mended.get(word, word))
         if mended:
             yield node
         yield from self._parted(missing)
         if isinstance(node, Near) and not node.negated:
             yield (node := And((node.left, node.right)))
-        if isinstance(node, Phrase) and len(words := _distinct(_wanted_words(node))) > 1:
+        if isinstance(node, Phrase) and len(words := distinct_words(node)) > 1:
             yield (node := And(tuple(Phrase((word,)) for word in words)))
-        if isinstance(node, Field) and node.name not in _FACT_FIELDS:
+        if isinstance(node, Field) and node.name not in FACT_FIELDS:
             yield node.operand
-        if isinstance(node, And) and 1 < len(operands := _distinct_operands(node)) <= _MAX_WORDS:
+        if isinstance(node, And) and 1 < len(operands := distinct_operands(node)) <= _MAX_WORDS:
             for dropped in sorted(operands, key=self._count):
                 rest = tuple(operand for operand in operands if operand is not dropped)
                 yield And(rest) if len(rest) > 1 else rest[0]
@@ -191,7 +188,7 @@ class Hints:
         if word.pieces[-1] == Wildcard(1, 1) and len(word.pieces) == 2:
             # The question mark of a question.
             return Word(word.typed[:-1], word.pieces[:1])
-        token = _single_token(word)
+        token = single_token(word)
         if not token or len(token) < 4 or token.isdigit():
             return None
         nearby = self._vocabulary.starting_with("" if self._can_read_all else token[:2])
@@ -217,51 +214,3 @@ def about_phrase(phrase: Phrase, count: int) -> str:
     words = "both words" if len(phrase.items) == 2 else f"all {len(phrase.items)} words"
     outcome = f"The phrase {show(phrase)} is in {count}." if count else "None has them as a phrase."
     return f"Searched for {words} anywhere in a document. {outcome}"
-
-
-def _single_token(word: Word) -> str | None:
-    text = word.pieces[0]
-    found = tokens(text) if len(word.pieces) == 1 and isinstance(text, str) else []
-    return found[0] if len(found) == 1 and not is_unspaced(found[0]) else None
-
-
-def _distinct(words: Iterator[Word]) -> list[Word]:
-    """Without those that differ from an earlier one only in capitals or in the punctuation around them."""
-    distinct: dict[str, Word] = {}
-    for word in words:
-        distinct.setdefault(_key(word.typed), word)
-    return list(distinct.values())
-
-
-def _distinct_operands(node: And) -> list[Node]:
-    return list({_key(show(operand)): operand for operand in node.operands}.values())
-
-
-def _key(typed: str) -> str:
-    return fold(typed).strip(".,;:!?()[]'\"| ")
-
-
-def _wanted_words(node: Node) -> Iterator[Word]:
-    match node:
-        case Phrase(items):
-            yield from (item for item in items if isinstance(item, Word))
-        case And(operands) | Or(operands):
-            for operand in operands:
-                yield from _wanted_words(operand)
-        case Near(left, right, _, negated):
-            yield from _wanted_words(left if negated else And((left, right)))
-        case Field(name, operand) if name not in _FACT_FIELDS:
-            yield from _wanted_words(operand)
-
-
-def _with_words(node: Node, change: Callable[[Word], Word]) -> Node:
-    match node:
-        case Phrase(items):
-            return replace(node, items=tuple(change(item) if isinstance(item, Word) else item for item in items))
-        case And(operands) | Or(operands):
-            return replace(node, operands=tuple(_with_words(operand, change) for operand in operands))
-        case Near(left, right):
-            return replace(node, left=_with_words(left, change), right=_with_words(right, change))
-        case Field(_, operand):
-            return replace(node, operand=_with_words(operand, change))
-    return node

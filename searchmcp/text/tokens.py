@@ -98,7 +98,9 @@ class Passage:
         self.text = text
         self.first_token = first_token
         self._folded = folded
-        self._in_ascii, self._shifts = _in_ascii(text) or (None, [])
+        plain = _in_ascii(text)
+        self._in_ascii = plain[0] if plain else None
+        self._shifts = plain[1] if plain else []
         self._is_plain = self._in_ascii is not None
         self._shape = (self._in_ascii or "").encode().translate(_SHAPES)
 

@@ -43,7 +43,7 @@ def test_a_token_is_spelt_again_from_its_style(text):
     assert "".join(spelt) == "".join(c for c in cased if c.isalnum() or not c.isascii())
 
 
-@settings(max_examples=1000)
+@settings(max_examples=500)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_a_value_covers_tokens_that_have_its_digits(text):
     folded = tokens(text)

@@ -14,9 +14,6 @@ from searchmcp.search.matching.words import WordFinder
 from searchmcp.store import layout
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
-from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
-
-__all__ = ["FIELD_BITS", "TOKEN_MASK", "Hit", "HitFinder", "Hits", "narrowed"]
 
 _START, _END = itemgetter(0), itemgetter(1)
 

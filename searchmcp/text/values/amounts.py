@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from searchmcp.text.fold import NO_BREAK
 from searchmcp.text.values.conventions import Conventions
 from searchmcp.text.values.figures import meanings, scaled
-from searchmcp.text.values.lexicon import LETTER, SIGNS, is_currency
+from searchmcp.text.values.lexicon import CODE_LETTER, LETTER, SIGNS, is_currency
 from searchmcp.text.values.model import LABEL, NUMBER, Reading
 from searchmcp.text.values.units import Prefix, Suffix, UnitReader
 
@@ -24,7 +24,6 @@ _EXPONENT = re.compile(r"e([+-]?\d{1,2})(?![0-9a-z])")
 _CHAIN = re.compile(r"\d+(?:[/:]\d+|-\d+(?=[-/:]\d))(?:[-/:.]\d+)*(?![.,]\d|\d)")
 _CODE = re.compile(r"[-\d]*\d")
 _UPPER_LIMIT = re.compile(rf"(?: ?- ?| to )[{SIGNS}]?(\d+(?:[.,]\d+)*)")
-_LETTER = re.compile(LETTER)
 _DIGITS = re.compile(rf"(?<![\d.])[1-9]\d{{0,14}}(?![\d.]|{LETTER})")
 _CLOSING = re.compile(rf" ?%?\)(?P<cell_end>%?(?:[\t\n]|\Z|  ))?(?P<figure_next> +[-(\d{SIGNS}])?")
 _IN_WORDS = re.compile(r"(?:dollars?|cents?|percent|hundred|thousand|illion|euros?)\W*\Z")
@@ -48,9 +47,9 @@ class AmountReader:
         prefix = self._units.prefix(start, earliest)
         if prefix.unit is None and self._upper_limit[0] == start:
             prefix = prefix._replace(unit=self._upper_limit[1])
-        if prefix.unit is None and start and _LETTER.match(text, start - 1):
+        if prefix.unit is None and start and CODE_LETTER.match(text, start - 1):
             return [], end
-        if prefix.unit is None and start > 1 and text[start - 1] == "-" and _LETTER.match(text, start - 2):
+        if prefix.unit is None and start > 1 and text[start - 1] == "-" and CODE_LETTER.match(text, start - 2):
             return self._code(start, end, prefix)
         if text[end : end + 1] in ("/", ":", "-") and (chained := self._chained(start, prefix)):
             return chained
@@ -71,7 +70,7 @@ class AmountReader:
             by_mark = {".": figure.replace(",", ".")}
         else:
             suffix = self._units.suffix(end, prefix)
-        if suffix.end == end and figure.isdigit() and _LETTER.match(text, end):
+        if suffix.end == end and figure.isdigit() and CODE_LETTER.match(text, end):
             return [], end
         if suffix.end == end:
             suffix = self._shared_suffix(figure, end, prefix) or suffix

@@ -15,9 +15,11 @@ T = TypeVar("T")
 
 SIGNS = "".join(sorted(CURRENCY_SIGNS))
 LETTER = f"[^\\x00-`{{-\\x7f{SIGNS}]"
+# Letters that make a code of the digits beside them. In Hebrew or Persian, a figure often touches a plain word.
+CODE_LETTER = re.compile("[a-z\u00c0-\u052f]")
 _WORD = f"{LETTER}+(?![0-9]|{LETTER})|[%{SIGNS}]"
 _FIRST_WORD = re.compile(f"({_WORD})")
-_NEXT_WORD = re.compile(f"[ \\n.'|]{{0,3}}({_WORD})")
+_NEXT_WORD = re.compile(f"[ \\n.'\"|]{{0,3}}({_WORD})")
 
 _MORE_MONTHS = {"german": {"Mrz": 3, "Maerz": 3}, "spanish": {"setiembre": 9}, "arabic": {"إبريل": 4}}
 # Spellings of the months' names, apart from those that the calendars' libraries give.
@@ -50,6 +52,7 @@ _UNIT_WORDS = {
     "JPY": "yen, 円",
     "KRW": "원",
     "RUB": "руб, рублей, рубля, рубль",
+    "ILS": "שח, ש'ח, שקל, שקלים",
     "UAH": "грн",
     "TRY": "TL",
 }

@@ -12,7 +12,7 @@ from searchmcp.text.values import lexicon
 from searchmcp.text.values.amounts import AmountReader
 from searchmcp.text.values.conventions import Conventions
 from searchmcp.text.values.dates import DAY_WORDS, JOINERS, WORDS_AFTER_DAY, DateReader
-from searchmcp.text.values.lexicon import LETTER, SIGNS
+from searchmcp.text.values.lexicon import CODE_LETTER, LETTER, SIGNS
 from searchmcp.text.values.model import NUMBER, Reading, Value
 from searchmcp.text.values.units import PERCENT_BEFORE
 
@@ -95,7 +95,7 @@ class _Scanner:
     def _read(self, figure: re.Match[str], position: int, done: int, values: list[tuple[Any, ...]]) -> int:
         """Add the values of a figure that takes a closer look, and return where they end."""
         start, end = figure.span()
-        if self._tokens[start] != _SPACE and self._previous(start) not in _telling_neighbours()[0]:
+        if CODE_LETTER.match(self._text[start - 1]) and self._previous(start) not in _telling_neighbours()[0]:
             # The digits are the end of a word, as in H2O or inv2041.
             return end
         cell = self._cell_at(start) if self._is_rows else None
