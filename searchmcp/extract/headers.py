@@ -39,12 +39,15 @@ def find_header(rows: Sequence[Row], above: Header | None = None, *, marked: boo
     # Titles and notes fill fewer cells than the rows of the table do.
     start = next(index for index, row in enumerate(rows) if 2 * _filled(row) > widest)
     names, body = rows[start], rows[start + 1 :]
-    if widest > 1 and _could_be_names(names, body, marked):
+    goes_on = above is not None and _continues(rows, above)
+    # Only a full row of names over values starts another table in the columns of the one above.
+    may_start = not goes_on or (bool(body) and _filled(names) >= widest - 1)
+    if widest > 1 and may_start and _could_be_names(names, body, marked):
         if _is_second_tier(names, body):
             return Header(_joined_tiers(names, body[0]), start + 2)
-        if marked or _stands_over_values(names, body) or (_is_plain(names, body) and not _fits(names, above)):
+        if marked or _stands_over_values(names, body) or (_is_plain(names, body) and not goes_on):
             return Header(names, start + 1)
-    return above if above and _continues(rows, above) else None
+    return above if goes_on else None
 
 
 def _filled(row: Row) -> int:
@@ -114,10 +117,6 @@ def _joined_tiers(upper: Row, lower: Row) -> list[str]:
         group = name or (group if below else "")
         names.append(f"{group} {below}".strip())
     return names
-
-
-def _fits(row: Row, header: Header | None) -> bool:
-    return header is not None and len(row) == len(header.names)
 
 
 def _continues(rows: Sequence[Row], header: Header) -> bool:

@@ -39,6 +39,7 @@ def test_empty_cells_keep_their_place_under_the_header():
         ("ชื่อ|จำนวน\nสมชาย|๕๐๐ บาท", "ชื่อ|จำนวน"),
         ("Name|Debit|Credit\nAcme|1|2\n\nNorth\n\nBolt||500", "Name|Debit|Credit"),
         ("Name|Debit|Credit\nAcme|1|2\n\nCity|Staff|Rent\nOslo|4|900", "City|Staff|Rent"),
+        ("Name|City|Role|Note\n\nAnn|Oslo|Clerk\n\nBo|Rome|Cook", "Name|City|Role|Note"),
         ("Acme|300|\nBolt||500", ""),
         ("Acme|2026-03-04|paid\nBolt|2026-03-05|due", ""),
         ("Ann|ann@example.org|Oslo\nBo|bo@example.org|Rome", ""),

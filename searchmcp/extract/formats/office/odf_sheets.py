@@ -61,8 +61,8 @@ class Sheet:
         stored = named.get("date-value", "").replace("T", " ").removesuffix(" 00:00:00")
         if "value" in named:
             with suppress(ValueError):
-                value = float(named["value"])
-                stored = "" if is_stored_as_shown(shown, value) else general(value)
+                value = general(float(named["value"]))
+                stored = "" if is_stored_as_shown(shown, value) else value
         if shown:
             return shown, "" if stored == shown else stored
         self._uncalculated += "formula" in named and not stored and not len(cell) and "string-value" not in named

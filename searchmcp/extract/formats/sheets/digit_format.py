@@ -7,6 +7,7 @@ from decimal import ROUND_HALF_UP, Context, Decimal
 _PLACES = ("0", "#", "?")
 # Wide enough for any float with any number of decimals that a code can ask for.
 _ROUNDING = Context(prec=1200, rounding=ROUND_HALF_UP)
+_USUAL = re.compile(r"(?P<before>x*)(?P<groups>#,##)?0(?:\.(?P<decimals>0+))?(?P<after>x*)")
 _CURRENCY = re.compile(r"\[\$([^-\]]*)")
 
 
@@ -32,7 +33,23 @@ def writer(tokens: list[str]) -> Callable[[float], str]:
             return _Scientific(tokens[:index], token, tokens[index + 1 :])
         if token == "/" and index and tokens[index - 1] in _PLACES and "?" in tokens:
             return _Fraction(tokens[:index], tokens[index + 1 :])
-    return _Fixed(tokens)
+    return _usual(tokens) or _Fixed(tokens)
+
+
+def _usual(tokens: list[str]) -> Callable[[float], str] | None:
+    """A quicker way for the codes that nearly all amounts have, such as $#,##0.00 and 0.0%."""
+    found = _USUAL.fullmatch("".join(token if token in (*_PLACES, ".", ",") else "x" for token in tokens))
+    if found is None:
+        return None
+    before, after = ("".join(map(literal, tokens[slice(*found.span(side))])) for side in ("before", "after"))
+    style, step = ",f" if found["groups"] else "f", Decimal(1).scaleb(-len(found["decimals"] or ""))
+    scale = 100 ** tokens.count("%")
+
+    def write(value: float) -> str:
+        exact = Decimal(f"{value:.15g}") * scale
+        return before + format(_ROUNDING.quantize(exact, step), style) + after
+
+    return write
 
 
 class _Fixed:

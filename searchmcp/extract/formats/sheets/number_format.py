@@ -77,12 +77,13 @@ def number_format(format_id: int, code: str | None = None, from_1904: bool = Fal
             parts[-1].append(token)
     # The part with an @ is for text.
     sections = [_section(tokens, from_1904) for tokens in parts[:3] if "@" not in tokens]
-    return (lambda value: _texts(sections, value)) if sections else plain
+    choose = _chosen_by_condition if any(section.condition for section in sections) else _chosen_by_sign
+    return (lambda value: _texts(value, *choose(sections, value))) if sections else plain
 
 
-def is_stored_as_shown(shown: str, value: float) -> bool:
+def is_stored_as_shown(shown: str, stored: str) -> bool:
     amount = _PLAIN_AMOUNT.fullmatch(shown)
-    return amount is not None and float(amount[1] + amount[2].replace(",", "")) == float(f"{value:.15g}")
+    return amount is not None and float(amount[1] + amount[2].replace(",", "")) == float(stored)
 
 
 def _section(tokens: list[str], from_1904: bool) -> _Section:
@@ -97,8 +98,8 @@ def _section(tokens: list[str], from_1904: bool) -> _Section:
     return _Section(condition, digit_format.writer(tokens))
 
 
-def _texts(sections: list[_Section], value: float) -> Texts:
-    section, signed = _chosen(sections, value)
+def _texts(value: float, section: _Section | None, signed: bool) -> Texts:
+    """With `signed`, a minus sign is still to be put before a negative value."""
     if section is None or not isfinite(value):
         return plain(value)
     if section.date:
@@ -107,15 +108,16 @@ def _texts(sections: list[_Section], value: float) -> Texts:
     if signed and value < 0 and any(digit in shown for digit in "123456789"):
         shown = "-" + shown
     stored = general(value)
-    return shown, "" if shown == stored or is_stored_as_shown(shown, value) else stored
+    return shown, "" if shown == stored or is_stored_as_shown(shown, stored) else stored
 
 
-def _chosen(sections: list[_Section], value: float) -> tuple[_Section | None, bool]:
-    """The section for a value, and whether a minus sign is still to be put before it."""
-    if any(section.condition for section in sections):
-        fitting = next((section for section in sections if not section.condition or section.condition(value)), None)
-        for_negatives = fitting is not None and fitting.condition is not None and not fitting.condition(0)
-        return fitting, not for_negatives
+def _chosen_by_condition(sections: list[_Section], value: float) -> tuple[_Section | None, bool]:
+    fitting = next((section for section in sections if not section.condition or section.condition(value)), None)
+    for_negatives = fitting is not None and fitting.condition is not None and not fitting.condition(0)
+    return fitting, not for_negatives
+
+
+def _chosen_by_sign(sections: list[_Section], value: float) -> tuple[_Section | None, bool]:
     if value < 0 and len(sections) > 1:
         return sections[1], False
     return sections[2 if value == 0 and len(sections) > 2 else 0], True
