@@ -43,7 +43,7 @@ class CloseReading:
             right_to_left.name_kashidas(layout)
         self._drop_untrusted(is_unusual)
         self._mend_words()
-        self._has_initials = signs.has_initials
+        self._has_initials, self._has_columns = signs.has_initials, signs.has_columns
         marked = self._part_initials(self._at(signs.marked))
         if has_right_to_left:
             self._mend_right_to_left()
@@ -101,6 +101,8 @@ class CloseReading:
         self.lines = right_to_left.joined(self.lines)
         self._settle_marks(self.lines, self.lines if self._signs.struck else [], turned)
         self._cut_at_rules()
+        self.lines = [piece for line in self.lines for piece in cutting.at_gaps(line)]
+        self._has_columns = True
         right_to_left.put_in_order(self.lines, turned)
 
     def _part_initials(self, marked: list[Line]) -> list[Line]:
@@ -148,7 +150,7 @@ class CloseReading:
             self.asides += [("", numbers)] if numbers else []
         if signs.has_padded_cells:
             self.lines = [piece for line in self.lines for piece in cutting.at_padding(line)]
-        if signs.has_columns or signs.has_padded_cells:
+        if self._has_columns or signs.has_padded_cells:
             self.lines, self.tables = tables.arranged(self.lines, self._rules, self._uprights)
 
 

@@ -7,11 +7,11 @@ from itertools import pairwise
 from searchmcp.extract.formats.pdf.grid import VALUE, Grid
 from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import UPRIGHT, Glyph, Line
-from searchmcp.extract.formats.pdf.right_to_left import RIGHT_TO_LEFT
+from searchmcp.extract.formats.pdf.right_to_left import RIGHT_TO_LEFT, reads_from_right
 
 _PADDING = re.compile(r"\S {3,}\S|\d  [\d$(]")
-# As shares of the size of the type: more than a space in most typefaces, and more than two.
-_WIDE_SPACE, _PADDED = 0.4, 0.7
+# As shares of the size of the type: more than one space in most typefaces, more than two, and more than a stretched one.
+_WIDE_SPACE, _PADDED, _GAP = 0.4, 0.7, 1.5
 
 
 def at_rules(line: Line, uprights: list[Area]) -> list[Line]:
@@ -22,6 +22,16 @@ def at_rules(line: Line, uprights: list[Area]) -> list[Line]:
         return [line]
     inked = _inked(line)
     return _pieces(line, [cut for cut in cuts if not any(one.left - 0.2 < cut < one.right + 0.2 for one in inked)])
+
+
+def at_gaps(line: Line) -> list[Line]:
+    """In right-to-left text MuPDF keeps to one line however wide a gap is."""
+    if line.box.direction != UPRIGHT or not RIGHT_TO_LEFT.search(line.text):
+        return [line]
+    inked = sorted(_inked(line), key=lambda glyph: glyph.left)
+    return _pieces(
+        line, [after.left for before, after in pairwise(inked) if after.left - before.right > _GAP * after.size]
+    )
 
 
 def at_padding(line: Line) -> list[Line]:
@@ -76,7 +86,8 @@ def _pieces(line: Line, cuts: list[float]) -> list[Line]:
         groups.setdefault(bisect(cuts, glyph.left), []).append(glyph)
     if len(groups) < 2:
         return [line]
-    pieces = [Line.of(group, line) for group in groups.values()]
+    order = sorted(groups, reverse=reads_from_right([line]))
+    pieces = [Line.of(groups[place], line) for place in order]
     for piece in pieces[1:]:
         piece.starts_paragraph = False
     return pieces

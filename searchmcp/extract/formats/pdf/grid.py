@@ -5,11 +5,13 @@ are drawn in a run are looked at together, and a table in one column of a page i
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, islice, pairwise, takewhile
 from statistics import median_low
 
+from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import Line, overlap
 
 # An amount, a date or a share, or a dash that stands for one.
@@ -21,6 +23,7 @@ _OPENING, _CLOSING = re.compile(r"[$€£¥฿(•·▪◦●■\uf000-\uf0ff]+"
 COLUMN_JUMP, _ROW_GAP = 14, 4
 _WIDEST_SPACE = 3.5
 _LONG_LINE = 30
+_TALLEST_CELL = 12
 _STRIPS_REMEMBERED = 100
 
 
@@ -64,33 +67,53 @@ class Grid:
         return under or [max(range(len(self.columns)), key=lambda at: overlap(cell, self.columns[at]))]
 
 
-def grids(lines: list[Line]) -> Iterator[Grid]:
+def grids(lines: list[Line], uprights: list[Area]) -> Iterator[Grid]:
     """Each run of strips that starts with several cells, and goes on until a line of prose crosses them."""
     run: list[Strip] = []
     widest: Strip | None = None
-    for group in _groups([line for line in lines if not line.text.isspace() and line.text]):
-        for strip in _unstacked(Strip(group)) if widest or len(group) > 1 else ():
+    above: list[Line] = []
+    for group in _groups([line for line in lines if line.text and not line.text.isspace()]):
+        if len(group) == 1 and not widest:
+            above += group
+            continue
+        for strip in _unstacked(Strip(group)):
             if widest and not _goes_on(strip, run[-1], widest):
-                yield from _trimmed(run, widest)
-                run, widest = [], None
+                yield from _trimmed(run, widest, uprights)
+                run, widest, above = [], None, []
+            if len(strip.cells) > 1 and not widest:
+                run = _tops_of_cells(above, strip, uprights)
             if len(strip.cells) > 1 and (not widest or len(strip.cells) >= len(widest.cells)):
                 widest = strip
             if widest:
                 run.append(strip)
+            else:
+                above += strip.lines
     if widest:
-        yield from _trimmed(run, widest)
+        yield from _trimmed(run, widest, uprights)
 
 
-def _trimmed(run: list[Strip], widest: Strip) -> Iterator[Grid]:
+def _tops_of_cells(above: list[Line], strip: Strip, uprights: list[Area]) -> list[Strip]:
+    """Where cells are aligned at their foot, a tall one starts above the others. The upright rules show how far."""
+    beside = [rule.top for rule in uprights if rule.top < strip.top and strip.top + strip.size / 2 < rule.bottom]
+    inside = takewhile(lambda line: min(beside) < line.box.baseline < strip.bottom, reversed(above)) if beside else ()
+    tops = takewhile(lambda top: _goes_under(top, strip), (Strip([line]) for line in inside))
+    return sorted(islice(tops, _TALLEST_CELL), key=lambda top: top.top)
+
+
+def _trimmed(run: list[Strip], widest: Strip, uprights: list[Area]) -> Iterator[Grid]:
     """The grid without a page's header or footer, which stands further off than its rows do and has fewer cells."""
     gaps = [below.top - above.bottom for above, below in pairwise(run)]
+
+    def is_margin(strip: Strip, gap: float) -> bool:
+        least = max(widest.size * (1 if len(strip.cells) <= 2 else 2.5), 1.4 * median_low(gaps) if len(gaps) > 1 else 0)
+        return gap > least and len(strip.cells) < len(widest.cells)
+
     if gaps:
-        far = max(widest.size, 1.4 * median_low(gaps) if len(gaps) > 1 else 0)
-        start = 1 if gaps[0] > far and len(run[0].cells) < len(widest.cells) else 0
-        end = -1 if gaps[-1] > far and len(run[-1].cells) < len(widest.cells) else len(run)
-        run = list(dropwhile(lambda strip: len(strip.cells) < 2, run[start:end]))
+        start, end = is_margin(run[0], gaps[0]), is_margin(run[-1], gaps[-1])
+        run = run[:-1] if end else run
+        run = list(dropwhile(lambda strip: len(strip.cells) < 2, run[1:])) if start else run
     if run:
-        yield Grid(run, _columns(run))
+        yield Grid(run, _joined_by_rules(_columns(run), run, uprights))
 
 
 def _goes_on(strip: Strip, above: Strip, widest: Strip) -> bool:
@@ -98,7 +121,12 @@ def _goes_on(strip: Strip, above: Strip, widest: Strip) -> bool:
         return False
     if strip.lines[0].box.direction != above.lines[0].box.direction:
         return False
-    return len(strip.cells) > 1 or sum(overlap(strip.cells[0], cell) > 0 for cell in widest.cells) < 2
+    return len(strip.cells) > 1 or _goes_under(strip, widest)
+
+
+def _goes_under(lone: Strip, strip: Strip) -> bool:
+    """Whether a strip of one cell keeps to one column of another."""
+    return sum(overlap(lone.cells[0], cell) > 0 for cell in strip.cells) < 2
 
 
 def _groups(lines: list[Line]) -> list[list[Line]]:
@@ -218,3 +246,21 @@ def _columns(strips: list[Strip]) -> list[Cell]:
             elif len(under) == 1:
                 under[0].take(Cell(cell.left, cell.right, []))
     return sorted(columns, key=lambda column: column.left)
+
+
+def _joined_by_rules(columns: list[Cell], strips: list[Strip], uprights: list[Area]) -> list[Cell]:
+    """Between two upright rules, words that are set to the left and amounts set to the right are one column."""
+    walls = sorted({rule.left for rule in uprights if rule.top < strips[-1].bottom and strips[0].top < rule.bottom})
+    joined = columns[:1]
+    for column in columns[1:]:
+        before = joined[-1]
+        is_walled_in = 0 < bisect(walls, before.left) == bisect(walls, column.right) < len(walls)
+        if is_walled_in and not any(_fills(strip, before) and _fills(strip, column) for strip in strips):
+            before.take(column)
+        else:
+            joined.append(column)
+    return joined
+
+
+def _fills(strip: Strip, column: Cell) -> bool:
+    return any(overlap(cell, column) > 0 for cell in strip.cells)

@@ -40,8 +40,9 @@ _DIGIT_ON_WORD_OR_IN_AMOUNT = re.compile(rb"0(?:aaa|(?<=aaa0)|(?<=\$0))")
 _SHORT_SPAN = re.compile(rb'"> ?([(\[]?(?:\d[\d,\- ]{0,12}|[A-Za-z]|[ivx]+|[TS]M|(?:&#x\w+;){1,3})[)\]/]?) ?</span>')
 _RAISED = re.compile(rb"<sup>(?!(?:<[bi]>)*(?:st|nd|rd|th| )? ?<)")
 _SIZE_OF_TEXT = re.compile(rb"font-size:([^p]+)[^>]*> *[^ <]")
-# An amount with cents or thousands, after a run of spaces inside a line.
-_PADDED_AMOUNT, _FEWEST_PADDED = re.compile(rb"   (?<=[^ \n]   ) *[-$(]* ?\d+[.,]\d\d"), 2
+# After a run of spaces inside a line: an amount with cents or thousands, or one more number.
+_PADDED_AMOUNT = re.compile(rb"   (?<=[^ \n]   ) *(?:[-$(]* ?\d+[.,]\d\d|\d+  +\d)")
+_FEWEST_PADDED = 2
 _NUMBER_FIRST = re.compile(r"\n *(\d{1,4})(?=\s)")
 
 

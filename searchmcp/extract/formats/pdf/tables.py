@@ -35,10 +35,10 @@ def arranged(lines: list[Line], rules: list[Area], uprights: list[Area]) -> tupl
     """The lines in the order of reading, with one that stands in for each table, and the tables."""
     tables: list[Table] = []
     replacements: dict[Line, list[Line]] = {}
-    found = list(grids(lines))
+    found = list(grids(lines, uprights))
     if cut := {line: pieces for grid in found for line, pieces in at_gutters(grid).items()}:
         lines = [piece for line in lines for piece in cut.get(line, [line])]
-        found = list(grids(lines))
+        found = list(grids(lines, uprights))
     for grid in found:
         if _is_prose_drawn_in_rows(grid):
             taken, placed = grid.lines, _in_turn(_column_cells(grid))
