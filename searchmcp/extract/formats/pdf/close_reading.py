@@ -44,7 +44,7 @@ class CloseReading:
         self._drop_untrusted(is_unusual)
         self._mend_words()
         self._has_initials, self._has_columns = signs.has_initials, signs.has_columns
-        marked = self._part_initials(self._at(signs.marked))
+        marked = self._part_initials(self.lines if has_right_to_left else self._at(signs.marked))
         if has_right_to_left:
             self._mend_right_to_left()
         else:
@@ -99,10 +99,10 @@ class CloseReading:
     def _mend_right_to_left(self) -> None:
         turned = right_to_left.are_ligatures_turned(self.lines)
         self.lines = right_to_left.joined(self.lines)
-        self._settle_marks(self.lines, self.lines if self._signs.struck else [], turned)
         self._cut_at_rules()
         self.lines = [piece for line in self.lines for piece in cutting.at_gaps(line)]
         self._has_columns = True
+        self._settle_marks(self.lines, self.lines if self._signs.struck else [], turned)
         right_to_left.put_in_order(self.lines, turned)
 
     def _part_initials(self, marked: list[Line]) -> list[Line]:

@@ -10,6 +10,7 @@ _LINE_END_HYPHENS = {
 }
 # A soft hyphen inside a line is a hidden break, or a plain hyphen that the font calls soft.
 _LINE_END_HYPHENS["\xad"] = re.compile(r"\xad(?<=\w.)\s*(?=\w)")
+_BREAK, _AFTER_BREAK = re.compile(rf"[{_HYPHENS}] ?\n|\xad"), re.compile(rf"(?:[{_HYPHENS}] ?\n|\xad)\s*\Z")
 _LETTERS = re.compile(r"[^\W\d_]*")
 _LONGEST_WORD = 40
 _PREFIXES = frozenset(("non", "self", "cross", "anti", "quasi", "well", "half", "third"))
@@ -70,8 +71,7 @@ class Hyphens:
         # "pre-" / "and post-war", or "long-" / "term"
         if second in _CONJUNCTIONS or second in _SUFFIXES:
             return True
-        # Each half counts itself once, so a second time shows that it is a word of its own.
-        if self._count(second) > 1 and len(second) > 2 and self._count(first) > 1:
+        if len(second) > 2 and self._is_word(second) and self._is_word(first):
             return True
         return not self._hyphenates
 
@@ -86,17 +86,16 @@ class Hyphens:
         return "\xad" in self._text or breaks * 40 > self._text.count("\n")
 
     def _is_word(self, word: str) -> bool:
-        return self._count(word) > 0
-
-    def _count(self, word: str) -> int:
-        """How often the word stands alone, counted up to two."""
+        """Whether it stands alone somewhere, and not only as a half of a broken word."""
         text, word = self._text, word.lower()
-        count, at = 0, text.find(word)
-        while at >= 0 and count < 2:
+        at = text.find(word)
+        while at >= 0:
             end = at + len(word)
-            count += not (text[at - 1 : at].isalpha() or text[end : end + 1].isalpha())
+            is_whole = not (text[at - 1 : at].isalpha() or text[end : end + 1].isalpha())
+            if is_whole and not _BREAK.match(text, end) and not _AFTER_BREAK.search(text, max(0, at - 6), at):
+                return True
             at = text.find(word, end)
-        return count
+        return False
 
 
 def _leading_letters(text: str) -> str:

@@ -56,7 +56,12 @@ def _line_beside(initial: Line, lines: list[Line]) -> Line | None:
         and -1.5 * line.box.size < overlap(box, line.box) < line.box.size
         and line.text.strip()
     ]
-    first = min(beside, key=lambda line: line.box.baseline, default=None)
+    beside.sort(key=lambda line: line.box.baseline)
+    # A small letter that is made as tall as its lines reaches, by its size, over the gap to the paragraph above.
+    steps = [below.box.baseline - above.box.baseline for above, below in pairwise(beside)]
+    usual = min((step for step in steps if step > 1), default=0)
+    start = max((at + 1 for at, step in enumerate(steps) if step > 1.2 * usual > 0), default=0)
+    first = beside[start] if beside else None
     return first if first and not first.text.lstrip()[0].isdigit() else None
 
 

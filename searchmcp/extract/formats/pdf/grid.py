@@ -17,13 +17,15 @@ from searchmcp.extract.formats.pdf.lines import Line, overlap
 # An amount, a date or a share, or a dash that stands for one.
 VALUE = re.compile(r"[\W_]*(?:[A-Z]{2,3}\W?(?=\d))?\d[\d\W_]*(?:[^\W\d]{1,3}\W*)?|[-–—]+")
 LIST_LABEL = re.compile(r"[(\[]?(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]{1,2}|[ivxlIVXL]+)[.)\]]*|[^\w$€£¥]{1,2}")
+_PAGE_NUMBER = re.compile(r"\d{1,3}")
 # These are set apart from their number or their item, and are no cell of their own.
 _OPENING, _CLOSING = re.compile(r"[$€£¥฿(•·▪◦●■\uf000-\uf0ff]+"), re.compile(r"[%)]+")
 # In sizes of the type: a jump up the page that starts a new column of it, and the widest gap between rows.
 COLUMN_JUMP, _ROW_GAP = 14, 4
 _WIDEST_SPACE = 3.5
 _LONG_LINE = 30
-_TALLEST_CELL = 12
+# In lines.
+_TALLEST_CELL, _MOST_NAME_LINES = 12, 8
 _STRIPS_REMEMBERED = 100
 
 
@@ -106,7 +108,8 @@ def _trimmed(run: list[Strip], widest: Strip, uprights: list[Area]) -> Iterator[
 
     def is_margin(strip: Strip, gap: float) -> bool:
         least = max(widest.size * (1 if len(strip.cells) <= 2 else 2.5), 1.4 * median_low(gaps) if len(gaps) > 1 else 0)
-        return gap > least and len(strip.cells) < len(widest.cells)
+        has_page_number = len(strip.cells) == 2 and any(_PAGE_NUMBER.fullmatch(cell.text) for cell in strip.cells)
+        return gap > least and (len(strip.cells) < len(widest.cells) or has_page_number)
 
     if gaps:
         start, end = is_margin(run[0], gaps[0]), is_margin(run[-1], gaps[-1])
@@ -121,7 +124,12 @@ def _goes_on(strip: Strip, above: Strip, widest: Strip) -> bool:
         return False
     if strip.lines[0].box.direction != above.lines[0].box.direction:
         return False
-    return len(strip.cells) > 1 or _goes_under(strip, widest)
+    if len(strip.cells) == 1:
+        return _goes_under(strip, widest)
+    # A justified line of prose may be in pieces, but they fill the line and cross the columns.
+    filled = sum(cell.right - cell.left for cell in strip.cells) / max(strip.cells[-1].right - strip.cells[0].left, 1)
+    crosses = any(sum(overlap(cell, other) > 0 for other in widest.cells) > 1 for cell in strip.cells)
+    return not (filled > 0.85 and crosses) or any(VALUE.fullmatch(cell.text) for cell in strip.cells)
 
 
 def _goes_under(lone: Strip, strip: Strip) -> bool:
@@ -182,12 +190,8 @@ def _holds_several(cell: Cell) -> bool:
     if len(lines) > 1 and all(VALUE.fullmatch(line.text.strip()) for line in lines):
         return True
     beside = (overlap(one.box, other.box) < -one.box.size / 2 for one, other in pairwise(lines))
-    # The lines of a justified cell fall apart too, but they are longer than names are.
-    return (
-        any(beside)
-        and len(cell.text) < _LONG_LINE * len(lines)
-        and sum(line.text[:1].islower() for line in lines) < len(lines) / 2
-    )
+    # The lines of justified prose fall apart too, but there are more of them, and they are longer than names are.
+    return any(beside) and len(lines) <= _MOST_NAME_LINES and all(len(line.text) < _LONG_LINE for line in lines)
 
 
 def _is_affix(line: Line) -> bool:
@@ -227,7 +231,8 @@ def _is_justified(lines: list[Line]) -> bool:
     ]
     if min(gaps) < 0 or not inner:
         return min(gaps) >= 0 and max(gaps) < _WIDEST_SPACE
-    are_words = all(len(line.text.split()) == 1 for line in lines)
+    # The names of columns may be evenly spaced too, but they start with capitals.
+    are_words = all(len(line.text.split()) == 1 for line in lines) and not all(line.text[0].isupper() for line in lines)
     return are_words and len(inner) > 1 and max(inner) - min(inner) < 0.05 and max(inner) < _WIDEST_SPACE
 
 
@@ -255,12 +260,13 @@ def _joined_by_rules(columns: list[Cell], strips: list[Strip], uprights: list[Ar
     for column in columns[1:]:
         before = joined[-1]
         is_walled_in = 0 < bisect(walls, before.left) == bisect(walls, column.right) < len(walls)
-        if is_walled_in and not any(_fills(strip, before) and _fills(strip, column) for strip in strips):
+        if (is_walled_in or overlap(before, column) > 0) and not any(_parts(strip, before, column) for strip in strips):
             before.take(column)
         else:
             joined.append(column)
     return joined
 
 
-def _fills(strip: Strip, column: Cell) -> bool:
-    return any(overlap(cell, column) > 0 for cell in strip.cells)
+def _parts(strip: Strip, one: Cell, other: Cell) -> bool:
+    """Whether the strip has a cell of its own in each of the two columns."""
+    return any(overlap(cell, one) > 0 and overlap(after, other) > 0 for cell, after in pairwise(strip.cells))

@@ -4,6 +4,8 @@ from searchmcp.extract.formats.pdf.tables import FENCE, STAND_IN, Table
 
 # A cell's later lines may be this much longer than the longest that its column has on the page before.
 _LONGER = 1.6
+# So many characters before a table at the top of a page are the end of a cell, or a heading inside the table.
+_SHORT_LINES = 40
 
 
 def join_tables(bodies: list[str], tables: list[list[Table]], openings: list[dict[str, float]]) -> None:
@@ -15,10 +17,11 @@ def join_tables(bodies: list[str], tables: list[list[Table]], openings: list[dic
         before = tables[at - 1][last]
         cut_row = list(before.rows[-1])
         bodies[at] = _without_ends_of_cells(bodies[at], cut_row, before, openings[at])
-        if first := STAND_IN.match(bodies[at]):
-            table = tables[at][int(first[1])] = _continued(before, tables[at][int(first[1])])
-            if table.columns is before.columns and len(table.rows) > 1 and _is_rest_of(cut_row, table.rows[0]):
-                cut_row = [f"{start}\n{end}".strip() for start, end in zip(cut_row, table.rows.pop(0), strict=True)]
+        if (first := STAND_IN.search(bodies[at])) and first.start() < _SHORT_LINES:
+            table = _continued(before, tables[at][int(first[1])])
+            if not first.start() and not table.header_rows and len(table.rows) > 1:
+                table = _without_rest_of_row(table, cut_row, before)
+            tables[at][int(first[1])] = table
         tables[at - 1][last] = before._replace(rows=[*before.rows[:-1], cut_row])
 
 
@@ -43,9 +46,21 @@ def _column_at(left: float, table: Table) -> int | None:
     return next(near, None)
 
 
-def _is_rest_of(row: list[str], rest: list[str]) -> bool:
-    ends = [(start, end) for start, end in zip(row, rest, strict=True) if end]
-    return len(ends) < sum(map(bool, row)) and all(_is_words(start) and _runs_on(end) for start, end in ends)
+def _without_rest_of_row(table: Table, row: list[str], before: Table) -> Table:
+    """Moves the table's first row to the cells of `row`, if it only goes on with some of them."""
+    ends = [
+        (_columns_under(place, before), end) for place, end in zip(table.columns, table.rows[0], strict=True) if end
+    ]
+    fit = all(len(under) == 1 and _is_words(row[under[0]]) and _runs_on(end) for under, end in ends)
+    if not fit or len(ends) >= sum(map(bool, row)):
+        return table
+    for (column,), end in ends:
+        row[column] += "\n" + end
+    return table._replace(rows=table.rows[1:])
+
+
+def _columns_under(place: tuple[float, float], table: Table) -> list[int]:
+    return [at for at, (start, end) in enumerate(table.columns) if place[0] < end and start < place[1]]
 
 
 def _is_words(cell: str) -> bool:
@@ -59,8 +74,8 @@ def _runs_on(text: str) -> bool:
 def _continued(before: Table, table: Table) -> Table:
     """A table at the top of a page, put under the columns of the one that ended the page before, if they fit."""
     places = []
-    for left, right in table.columns:
-        under = [at for at, (start, end) in enumerate(before.columns) if left < end and start < right]
+    for place in table.columns:
+        under = _columns_under(place, before)
         if len(under) != 1 or under[0] in places:
             return table
         places.append(under[0])

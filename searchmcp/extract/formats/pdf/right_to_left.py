@@ -23,6 +23,7 @@ _NO_WIDTH = 0.01
 # Distances, as shares of the height of the letters.
 _SAME_LINE, _CELL_GAP, _THICKEST_KASHIDA = 0.55, 0.9, 0.2
 _KASHIDA = "\u0640"
+_NOT_ARABIC = re.compile("[^\\s\u0600-\u06ff\u200c.]")
 _MAY_BE_STRETCHED = re.compile("\ufffd|[\u0620-\u06d3][^\\s\u0600-\u06ff\u200c]+[\u0620-\u06d3]")
 # What reads against a line's direction. "w" is such a word, "0" and "a" are numbers in Western and in
 # Arabic digits, and "_" is a space or punctuation.
@@ -51,9 +52,11 @@ def reads_from_right(lines: list[Line]) -> bool:
 
 def name_kashidas(layout: Layout) -> None:
     """The strokes that stretch a justified line often name no letter, or any. They lie flat on the baseline."""
-    for at, line in enumerate(layout.lines):
-        if _MAY_BE_STRETCHED.search(line.text) and at < len(layout.inked.lines):
-            for glyph, (height, depth) in zip(line.glyphs, layout.inked.lines[at].reaches(), strict=False):
+    if not _MAY_BE_STRETCHED.search(layout.text.replace("\n", "")):
+        return
+    for line, inked in zip(layout.lines, layout.inked.lines, strict=False):
+        if _NOT_ARABIC.search(line.text):
+            for glyph, (height, depth) in zip(line.glyphs, inked.reaches(), strict=False):
                 is_flat = -depth < height < _THICKEST_KASHIDA and depth < _THICKEST_KASHIDA / 4
                 if is_flat and glyph.text not in " ._" and not RIGHT_TO_LEFT.match(glyph.text):
                     glyph.text = _KASHIDA
@@ -186,7 +189,9 @@ def _touch(word: _Run, glyph: _Run, gap: float) -> bool:
 def _with_spaces(runs: list[_Run], gap: float) -> list[_Run]:
     spaced = runs[:1]
     for run in runs[1:]:
-        if run.left - spaced[-1].right > gap or {run.kind, spaced[-1].kind} == {"L", "R"}:
+        # A number that is cut in two is a false amount, so that takes a wider gap.
+        least = 2 * gap if run.kind == spaced[-1].kind == "digit" else gap
+        if run.left - spaced[-1].right > least or {run.kind, spaced[-1].kind} == {"L", "R"}:
             spaced.append(_Run(" ", "", spaced[-1].right, run.left))
         spaced.append(run)
     return spaced

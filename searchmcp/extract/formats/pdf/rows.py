@@ -41,13 +41,14 @@ def rows_of(grid: Grid, rules: list[Area]) -> list[Row]:
     strips = [Row(strip, grid) for strip in grid.strips]
     ruled = [_is_ruled_between(above, below, rules) for above, below in pairwise(strips)]
     # Rules under the header and over the total say nothing of the rows between them.
-    is_ruled = 2 * sum(ruled) > sum(len(strip.cells) > 1 for strip in strips[1:]) and sum(ruled) > 2 * (not all(ruled))
+    starts = [strip for strip in strips[1:] if strip.values()] or [one for one in strips[1:] if len(one.cells) > 1]
+    is_ruled = sum(ruled) > 0.6 * len(starts) and (sum(ruled) > 2 or sum(ruled) >= len(starts))
     gaps = sorted(below.top - above.bottom for above, below in pairwise(strips) if len(below.cells) > 1)
     rows = strips[:1]
     for strip, has_rule, after in zip(strips[1:], ruled, [*strips[2:], None], strict=False):
         above = rows[-1]
         is_near = strip.top - above.bottom < strip.size
-        if has_rule or not is_near or above.values() & strip.values():
+        if has_rule or not is_near or _have_own_values(above, strip):
             rows.append(strip)
         elif (
             is_ruled
@@ -101,6 +102,11 @@ def _is_ruled_between(above: Row, below: Row, rules: list[Area]) -> bool:
     cells = below.cells.values()
     between = [rule for rule in rules if above.bottom < rule.bottom and rule.top < below.top + 0.1 * below.size]
     return all(any(rule.left < cell.left + 1 and cell.left < rule.right for rule in between) for cell in cells)
+
+
+def _have_own_values(above: Row, below: Row) -> bool:
+    one, other = above.values(), below.values()
+    return bool(one & other or (one and other and 0 in below.cells))
 
 
 def _ends_label(above: Row, below: Row) -> bool:
