@@ -17,7 +17,8 @@ _TITLE_REACH = 24
 _LINE_OPENING = re.compile(
     r"""\n[^\S\n]*(?:
         (?P<word>(?:Section|SECTION|Clause|CLAUSE|Article|ARTICLE|§)[^\S\n]*)?
-        (?P<number>[1-9]\d?(?:\.\d{1,2}){0,4})(?P<dot>\.)?(?P<title>\s+["“(]?(?:[a-z]\)\s+)?[A-Z])?
+        (?P<number>[1-9]\d?(?:\.\d{1,2}){0,4})(?P<dot>\.)?
+        (?P<title>\s+["“(]?(?:[a-z]\)\s+)?[A-Z] | (?<=\.\d)[A-Z](?=[a-z]{2}) | (?<=\.\d\d)[A-Z](?=[a-z]{2}))?
       | (?i:article|section|exhibit|schedule|annex|appendix|attachment|addendum|amendment|in\switness)\b
       | [IVXL]+\.\s | [A-Z][A-Z ,&-]{5,}\n
     )""",

@@ -5,7 +5,7 @@ import re
 from searchmcp.text.sentences import CASELESS_NUMBERING, PARAGRAPH_END, is_heading, sentence_end
 
 _NUMBERING = re.compile(
-    rf"""\s*(?: (?:[A-Z][A-Za-z]+\s+|§\s*)? (?P<number>\d{{1,3}}(?:\.\d{{1,2}})*) (?:[.:)]\s*|\s+)
+    rf"""\s*(?: (?:[A-Z][A-Za-z]+\s+|§\s*)? (?P<number>\d{{1,3}}(?:\.\d{{1,2}})*) (?:[.:)]\s*|\s+|(?=[A-Z][a-z]{{2}}))
                 (?=["“(\[]?[^\W\da-z])
               | (?:[A-Z][A-Za-z]+\s+[IVXL]+\b | [IVXL]+\.\s)
               | {CASELESS_NUMBERING}

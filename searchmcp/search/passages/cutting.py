@@ -2,14 +2,13 @@
 
 from typing import NamedTuple
 
-from searchmcp.model import Segment
 from searchmcp.search.matching.field_text import Excerpt, FieldText
 from searchmcp.search.snippets.stretches import (
     Stretch,
     Style,
-    bounds,
     clipped,
     for_splitting,
+    section_bounds,
     shortened,
     stretch_of,
     widened,
@@ -53,7 +52,7 @@ def cut_around(text: FieldText, token: int, free: Span) -> Cut:
 
 def _span(excerpt: Excerpt, token: int, free: Span) -> tuple[int, int, str]:
     passage = excerpt.passage
-    low, high = _section_bounds(excerpt, token)
+    low, high = section_bounds(excerpt, (token, token))
     segment, at = excerpt.segment_at(token), passage.span(token, token)[0] - low
     text = for_splitting(passage.text[low:high], segment)
     if segment.is_rows:
@@ -63,23 +62,6 @@ def _span(excerpt: Excerpt, token: int, free: Span) -> tuple[int, int, str]:
     last = passage.span(free[1] + 1, free[1] + 1)[0] - low if free[1] + 1 < excerpt.end_token else len(text)
     start, end, heading = _Sentences(text, at, (first, last)).passage()
     return low + start, low + end, heading
-
-
-def _section_bounds(excerpt: Excerpt, token: int) -> Span:
-    """Where the file itself says that a section or a slide ends, a passage does too."""
-    low, high = bounds(excerpt, (token, token))
-    own, base = excerpt.segment_at(token), excerpt.segments[0].offset
-    for segment in excerpt.segments:
-        if _are_apart(own, segment) and segment.offset < own.offset:
-            low = max(low, segment.offset + len(segment.text) - base)
-        elif _are_apart(own, segment):
-            high = min(high, segment.offset - base)
-    return low, high
-
-
-def _are_apart(one: Segment, other: Segment) -> bool:
-    is_page_break = one.page != other.page and one.place.startswith("p. ")
-    return one.place != other.place and not is_page_break
 
 
 class _Sentences:

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from searchmcp.model import FIELDS, Segment
 from searchmcp.results import Fragment
-from searchmcp.search.snippets.stretches import Stretch, Style
+from searchmcp.search.snippets.stretches import Stretch, Style, section_bounds
 from searchmcp.text.clauses import clause_at
 from searchmcp.text.tokens import Span
 
@@ -92,7 +92,9 @@ def location(stretch: Stretch) -> str:
     passage, segment = excerpt.passage, excerpt.segment_at(stretch.match[0])
     clause = ""
     if not (stretch.is_in_margin or segment.is_rows or "§" in segment.place):
-        clause = clause_at(passage.text, stretch.start, stretch.end)
+        low = section_bounds(excerpt, stretch.match)[0]
+        if low <= stretch.start:
+            clause = clause_at(passage.text[low:], stretch.start - low, stretch.end - low)
     offset = 0
     if segment.line is not None:
         offset = passage.span(*stretch.match)[0] - (segment.offset - excerpt.segments[0].offset)

@@ -1,6 +1,6 @@
 """The stretch of a document's text that a quote takes: its sentence, its row, or the words around a match."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from searchmcp.model import CONTENT, Segment
@@ -112,17 +112,38 @@ def _end_of_body(text: str, start: int, end: int, style: Style) -> int:
 
 
 def bounds(excerpt: Excerpt, match: Span) -> Span:
-    """The part of the excerpt that a quote may take. A table, and text outside the flow, stand alone."""
+    """The part of the excerpt that a quote may take. A table, a picture and text outside the flow stand alone."""
+    return _as_far_as(excerpt, match, _runs_on)
+
+
+def section_bounds(excerpt: Excerpt, match: Span) -> Span:
+    """The same, ending also where the file itself says that a section or a slide does."""
+    return _as_far_as(excerpt, match, _is_same_section)
+
+
+def _as_far_as(excerpt: Excerpt, match: Span, are_joined: Callable[[Segment, Segment], bool]) -> Span:
     segments = excerpt.segments
     if len(segments) == 1:
         return 0, len(segments[0].text)
     first, last = (segments.index(excerpt.segment_at(token)) for token in match)
-    while first > 0 and _is_prose(segments[first]) and _is_prose(segments[first - 1]):
+    while first > 0 and are_joined(segments[first - 1], segments[first]):
         first -= 1
-    while last + 1 < len(segments) and _is_prose(segments[last]) and _is_prose(segments[last + 1]):
+    while last + 1 < len(segments) and are_joined(segments[last], segments[last + 1]):
         last += 1
     base = segments[0].offset
     return segments[first].offset - base, segments[last].offset + len(segments[last].text) - base
+
+
+def _runs_on(one: Segment, following: Segment) -> bool:
+    return _is_prose(one) and _is_prose(following) and (one.ocr == following.ocr or _is_page_break(one, following))
+
+
+def _is_same_section(one: Segment, following: Segment) -> bool:
+    return _runs_on(one, following) and (one.place == following.place or _is_page_break(one, following))
+
+
+def _is_page_break(one: Segment, following: Segment) -> bool:
+    return one.page != following.page and one.place.startswith("p. ")
 
 
 def _is_prose(segment: Segment) -> bool:

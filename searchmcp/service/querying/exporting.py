@@ -13,6 +13,7 @@ from searchmcp.paths import usual
 from searchmcp.query.parser import parse
 from searchmcp.search.matcher import Matcher
 from searchmcp.service.querying.finding import Finding, options_of
+from searchmcp.store import inventory
 
 if TYPE_CHECKING:
     from searchmcp.export.gathering import Column, Deadline
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 _WRITERS = {"xlsx": "workbook", "csv": "delimited", "html": "report"}
 # What counting may take beyond the time for quotes.
 _COUNTING_SECONDS = 25
+# About half a minute's writing, with a row's own cells counted as so many queries.
+_MOST_CELLS_IN_TIME, _OTHER_COLUMNS = 1_500_000, 6
 _LABEL_CHARACTERS = 60
 _RANKED = (
     "Each document's likeliest passage is shown, even where it has none on the subject. "
@@ -68,6 +71,8 @@ class Exporting(Finding):
         with self._answering(request.index_name, seconds=seconds) as answer:
             wanted = self._filter(answer.snapshot, request)
             matcher = Matcher(answer.snapshot, wanted, options_of(request))
+            if deadline.seconds is not None:
+                _check_size(matcher, request)
             columns = list(_columns(matcher, request))
             gathering.gather(answer.snapshot, wanted, columns, self._url, deadline, spool)
             queries = [column.summary() for column in columns]
@@ -81,6 +86,15 @@ class Exporting(Finding):
             return Path(usual(self._catalog.location(path))).as_uri()
         except PathError:
             return ""
+
+
+def _check_size(matcher: Matcher, request: requests.ExportRequest) -> None:
+    rows = inventory.totals(matcher.snapshot).rows if matcher.within is None else len(matcher.within)
+    if rows * (len(request.queries) + _OTHER_COLUMNS) > _MOST_CELLS_IN_TIME:
+        raise ArgumentError(
+            f"{rows:,} rows for {len(request.queries)} query(s) cannot be written before this call times out. "
+            "Give a path or fewer queries, or run `searchmcp export` in a terminal, which has no time limit."
+        )
 
 
 def _columns(matcher: Matcher, request: requests.ExportRequest) -> Iterator["Column"]:
