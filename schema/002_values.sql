@@ -25,7 +25,8 @@ CREATE TABLE text_values (
     -- Rows are ordered by value within blocks of some 30,000, so that a range is one seek in each
     -- block, while adding or dropping a part touches only its own blocks.
     block INTEGER NOT NULL,
-    kind INTEGER NOT NULL,   -- 0 a number, 1 a date, 2 digits that only name: a date's year, the 4471 of PO-4471
+    kind INTEGER NOT NULL,   -- 0 a number, 1 a date, 2 digits that only name (a date's year, the 4471 of PO-4471),
+                             -- 3 the figure before a scale word (the 1.5 of 1.5 million)
     value NUMERIC NOT NULL,  -- a date is Gregorian, as in 20260304
     part_id INTEGER NOT NULL,
     position INTEGER NOT NULL,

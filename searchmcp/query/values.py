@@ -15,7 +15,7 @@ from searchmcp.text.tokens import Passage, Span, tokens
 from searchmcp.text.values.calendars import GREGORIAN, as_number, calendars_of, to_gregorian
 from searchmcp.text.values.figures import scaled
 from searchmcp.text.values.lexicon import agreeing_units, is_currency
-from searchmcp.text.values.model import DATE, LABEL, NUMBER, Value, Wanted
+from searchmcp.text.values.model import DATE, LABEL, MULTIPLIER, NUMBER, Value, Wanted
 from searchmcp.text.values.scan import values_in
 
 # Tokens of a number that may lie in the next segment or the one before.
@@ -60,6 +60,8 @@ def of_number(terms: Sequence[Term], label: str, fields: Fields, is_alone: bool,
     signs = (-1,) if number.value < 0 and is_alone else (1, -1)
     size = abs(number.value)
     wanted = [Wanted(NUMBER, value, value, units) for value in {sign * size for sign in signs}]
+    if not number.unit and 1 in signs:
+        wanted.append(Wanted(MULTIPLIER, size, size))
     if is_plain and 1 in signs:
         wanted.append(Wanted(LABEL, size, size))
     if number.mark and len(figure := [token for token in typed if token.isdigit()]) == 2:

@@ -56,7 +56,8 @@ def random_amount(rng, locale):
         value = Decimal(rng.randrange(11, 999)) / 10
         return format_percent(value / 100, locale=locale, decimal_quantization=False), value, "%"
     if style == "scaled":
-        value = Decimal(rng.randrange(11, 99)) * 10 ** rng.choice([5, 8])
+        # Never whole millions: the 2 of "2 million" is a word of its own, and is found.
+        value = Decimal(rng.randrange(1, 10) * 10 + rng.randrange(1, 10)) * 10 ** rng.choice([5, 8])
         return format_compact_decimal(value, format_type="long", locale=locale, fraction_digits=1), value, ""
     return format_decimal(value, locale=locale), value, ""
 

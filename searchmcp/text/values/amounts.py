@@ -7,7 +7,7 @@ from searchmcp.text.fold import NO_BREAK
 from searchmcp.text.values.conventions import Conventions
 from searchmcp.text.values.figures import meanings, scaled
 from searchmcp.text.values.lexicon import CODE_LETTER, LETTER, SIGNS, is_currency
-from searchmcp.text.values.model import LABEL, NUMBER, Reading
+from searchmcp.text.values.model import LABEL, MULTIPLIER, NUMBER, Reading
 from searchmcp.text.values.units import Prefix, Suffix, UnitReader
 
 # More groups than these are a list of numbers.
@@ -65,7 +65,7 @@ class AmountReader:
         if not by_mark:
             return [], end
         text = self._text
-        if text[end : end + 1] == "e" and figure[1:2] in ("", ".", ",") and (exponent := _EXPONENT.match(text, end)):
+        if exponent := _EXPONENT.match(text, end) if figure[1:2] in ("", ".", ",") else None:
             suffix = Suffix(None, (int(exponent[1]),), exponent.end())
             by_mark = {".": figure.replace(",", ".")}
         else:
@@ -85,7 +85,13 @@ class AmountReader:
             for plain in plains
             for power in suffix.powers
         }
-        return [Reading(NUMBER, v, prefix.start, suffix.end, unit, mark, len(values)) for v in values], suffix.end
+        readings = [Reading(NUMBER, value, prefix.start, suffix.end, unit, mark, len(values)) for value in values]
+        if 0 not in suffix.powers and not exponent:
+            readings += [Reading(MULTIPLIER, float(plain), start, end) for plain in plains]
+            readings += [
+                Reading(MULTIPLIER, int(part[0]), *part.span()) for part in _DIGITS.finditer(text, end, suffix.end + 1)
+            ]
+        return readings, suffix.end
 
     def _shared_suffix(self, figure: str, end: int, prefix: Prefix) -> Suffix | None:
         """In "5-10%" and "$2 to 3 million", the first figure has the unit and scale of the second."""

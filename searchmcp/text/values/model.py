@@ -7,6 +7,8 @@ NUMBER, DATE = 0, 1
 # Digits that name rather than count: the year of a date, the 4471 of PO-4471. Typed as they are, they are
 # found, but a range of amounts passes over them.
 LABEL = 2
+# The 1.5 of "1.5 million". It is found when typed with no unit, and ranges pass over it too.
+MULTIPLIER = 3
 
 
 class Reading(NamedTuple):
