@@ -4,6 +4,7 @@ ALTER TABLE contents ADD checkpoint /* where reading can go on, in a mailbox or 
 
 ALTER TABLE parts ADD parent_path /* the inner_path of the part that holds this one */ TEXT;
 ALTER TABLE parts ADD member /* a hash of the file's member that is, or holds, this part */ INTEGER;
+ALTER TABLE parts ADD has_own_date /* 0 where `modified` is what its container says */ INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE parts ADD folding /* the version that folded its text */ INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE parts ADD analysis /* the version that analysed its text; 0 for none yet */ INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX parts_by_version ON parts (folding, analysis);

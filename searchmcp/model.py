@@ -94,6 +94,8 @@ class Part:
     # Seconds since the epoch, where the document or its container records them.
     created: float | None = None
     modified: float | None = None
+    # `modified` is what the document says, and not its container.
+    has_own_date: bool = False
     ocr_pages: list[OcrPlace] = field(default_factory=list)
     # A hash of the file's member that is, or holds, this part. None where its text is not to be reused.
     member: int | None = None

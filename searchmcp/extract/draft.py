@@ -11,6 +11,8 @@ from searchmcp.model import AWAITING_OCR, Block, OcrPlace, Part, Status
 # Names in `Part.readers` that say when a document is worth another try, in place of what read it: when
 # the passwords file changes, after an upgrade, and after an upgrade or at any update.
 PASSWORDS, UNEXPECTED, OWN_FAULT = "passwords", "unexpected", "fault"
+# A member with one of these is never taken for read.
+RETRIED = frozenset({UNEXPECTED, OWN_FAULT})
 _REASONS_SHOWN = 3
 
 
@@ -59,7 +61,8 @@ class Draft:
 
     def add_dates(self, dates: Dates) -> None:
         self.part.created = timestamp(dates.created) or self.part.created
-        self.part.modified = timestamp(dates.modified) or self.part.modified
+        if modified := timestamp(dates.modified):
+            self.part.modified, self.part.has_own_date = modified, True
 
     def add_problem(self, reason: str) -> None:
         self._problems.append(reason)

@@ -10,7 +10,7 @@ from searchmcp.extract import limits, secrets, table
 from searchmcp.extract.decode import decode
 from searchmcp.extract.decompress import decompressed
 from searchmcp.extract.detect import detect, supported_type
-from searchmcp.extract.draft import OWN_FAULT, Draft, timestamp
+from searchmcp.extract.draft import RETRIED, Draft, timestamp
 from searchmcp.extract.items import Dates, Item, Member, Problem, Property
 from searchmcp.extract.members import KnownMembers
 from searchmcp.extract.source import Source
@@ -173,7 +173,7 @@ class _Walk:
         except BaseException as error:
             draft.fail(error)
             spent = error if isinstance(error, limits.SpentError) else None
-        if spent or OWN_FAULT in part.readers:
+        if spent or RETRIED.intersection(part.readers):
             part.member = None
         part.type = _member_type(name, part.type)
         yield self.finish(draft, name)
@@ -190,7 +190,7 @@ class _Walk:
         own.is_kept = number in self._known.stored
         for part in () if own.is_kept else self.read(source, draft, depth):
             part.member = number
-            if OWN_FAULT in part.readers:
+            if RETRIED.intersection(part.readers):
                 own.member = None
             yield part
 

@@ -88,12 +88,17 @@ class Checker:
         """Fill in the check, and say what work it calls for. A running job sees to what the index already counts."""
         settings = self._settings
         check.saw_folders = settings.auto_refresh and settings.documents is not None
+        # What failed before is likely to fail again, so it is not tried at every check.
+        is_retry = not has_job and time.monotonic() - self._retried > _RETRY_SECONDS
         with self._connections.snapshot() as snapshot:
-            has_stored_work = not has_job and _has_stored_work(snapshot)
+            database = snapshot.database
+            has_stored_work = not has_job and bool(state.scope(database).erase)
+            has_stored_work |= is_retry and stored_parts.has_unanalysed(database)
             baseline = _baseline(snapshot, settings) if check.saw_folders else None
+        if is_retry and check.may_write:
+            self._retried = time.monotonic()
         if baseline is None:
             return Order(None) if has_stored_work else None
-        is_retry = not has_job and time.monotonic() - self._retried > _RETRY_SECONDS
         made = survey.survey(baseline, settings, retry_failed=is_retry)
         # One check that was held up must not make the next ones rare.
         check.seconds, self._last_seconds = min(made.seconds, self._last_seconds), made.seconds
@@ -101,8 +106,6 @@ class Checker:
         if check.has_replaced_root:
             # Far more likely a wrong setting or mount than a wish to drop the whole index.
             return Order(None) if has_stored_work else None
-        if is_retry:
-            self._retried = time.monotonic()
         has_news = made.changes.has_news(baseline.recorded) if has_job else bool(made.changes)
         if has_news or has_stored_work or (is_retry and self._has_text_to_improve()):
             return Order("", survey=made)
@@ -127,10 +130,6 @@ def _note(check: Check, changes: Changes, recorded: state.Recorded) -> None:
     check.behind.update(dict.fromkeys(changes.gone))
     check.behind.update(row[:2] for row in changes.passed_over)
     check.offline = len(changes.offline)
-
-
-def _has_stored_work(snapshot: Snapshot) -> bool:
-    return bool(state.scope(snapshot.database).erase) or stored_parts.has_unanalysed(snapshot.database)
 
 
 @fact

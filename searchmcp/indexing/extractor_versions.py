@@ -7,15 +7,12 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 
-import xxhash
-
 from searchmcp.extract import table
-from searchmcp.extract.draft import OWN_FAULT, PASSWORDS, UNEXPECTED
+from searchmcp.extract.draft import OWN_FAULT, PASSWORDS, RETRIED
 
 # For a content that has OCR pages: the version of how they are numbered and recorded.
 OCR_PAGES = "scans"
 NO_READER = "{}"
-_FAILURES = (OWN_FAULT, UNEXPECTED)
 
 Recipes = Mapping[int, Mapping[str, int]]
 
@@ -28,7 +25,7 @@ def _readers() -> dict[str, int]:
 @cache
 def describe(readers: frozenset[str], passwords_file: str | None) -> str:
     """As stored in `recipes`, for the names in `Part.readers`."""
-    versions = {name: _installation() if name in _FAILURES else _readers().get(name, 0) for name in readers}
+    versions = {name: _installed_at() if name in RETRIED else _readers().get(name, 0) for name in readers}
     if PASSWORDS in readers:
         versions[PASSWORDS] = _changed_at(passwords_file)
     return json.dumps(versions, sort_keys=True)
@@ -45,24 +42,24 @@ def outdated(recipes: Recipes, passwords_file: str | None) -> list[int]:
         number
         for number, versions in recipes.items()
         if any(current.get(name, 0) > version for name, version in versions.items())
-        or (UNEXPECTED in versions and versions[UNEXPECTED] != _installation())
     ]
 
 
-def with_own_faults(recipes: Recipes, *, only_after_upgrade: bool) -> list[int]:
+def with_failures(recipes: Recipes, *, was_asked: bool) -> list[int]:
+    """Those whose failures are worth another try: all after an upgrade, and our own whenever an update is asked for."""
     return [
         number
         for number, versions in recipes.items()
-        if OWN_FAULT in versions and not (only_after_upgrade and versions[OWN_FAULT] == _installation())
+        if (was_asked and OWN_FAULT in versions)
+        or any(versions[name] < _installed_at() for name in RETRIED.intersection(versions))
     ]
 
 
 @cache
-def _installation() -> int:
-    """Changes when searchmcp or a reader's library is installed anew. Their metadata takes far longer to read."""
-    names = sorted({"searchmcp", *(name for reader in table.READERS for name in reader.libraries.split())})
-    times = [_changed_at(spec.origin) for spec in map(find_spec, names) if spec]
-    return xxhash.xxh32_intdigest(str(times).encode())
+def _installed_at() -> int:
+    """When searchmcp or a reader's library was last installed. Their versions take far longer to read."""
+    names = {"searchmcp", *(name for reader in table.READERS for name in reader.libraries.split())}
+    return max(_changed_at(spec.origin) for spec in map(find_spec, names) if spec)
 
 
 def _changed_at(file: str | None) -> int:

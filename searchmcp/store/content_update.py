@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from searchmcp.model import FileFacts, Part, Segment, Status
 from searchmcp.store import contents
 from searchmcp.store.contents import Checkpoint, Earlier, StoredPart
-from searchmcp.store.file_documents import FileDocuments
+from searchmcp.store.file_documents import FileDocuments, Settled
 from searchmcp.store.ocr_pages import OcrPageRow
 from searchmcp.store.writer import StoredFile, Writer
 
@@ -34,7 +34,7 @@ class ContentUpdate:
     def _amend(self, earlier: Earlier) -> None:
         writer = self._writer
         parts = contents.parts_of(writer.database, self.content, self._checkpoint)
-        self.documents = FileDocuments(writer, self._file, parts if self._checkpoint else None)
+        self.documents = FileDocuments(writer, self._file, Settled(self.content, parts) if self._checkpoint else None)
         self._last_part = max([self._checkpoint.last_part if self._checkpoint else 0, *(part.id for part in parts)])
         for part in parts:
             self._unmet.setdefault(part.member if part.member in earlier.members else None, []).append(part)
@@ -47,10 +47,9 @@ class ContentUpdate:
         number = self._last_part = writer.new_id("parts")
         unread = sum(bool(page.gap) for page in ocr_pages)
         names = (part.inner_path, part.parent_path, part.name, part.type)
-        writer.batch.add(
-            "part", number, self.content, *names, part.size, part.status, part.reason, part.created, part.modified,
-            tokens, unread, part.member,
-        )  # fmt: skip
+        dates = (part.created, part.modified, part.has_own_date)
+        state = (part.size, part.status, part.reason)
+        writer.batch.add("part", number, self.content, *names, *state, *dates, tokens, unread, part.member)
         for page in ocr_pages:
             writer.batch.add("ocr_page", number, *page)
         writer.add_segments(number, segments)
@@ -62,7 +61,7 @@ class ContentUpdate:
         """The member has the bytes of an earlier one, perhaps under another name."""
         parts = self._unmet.pop(member.member)
         root = next(part for part in parts if part.parent_path == "")
-        if member.modified not in (None, root.modified) and root.type not in ("eml", "msg"):
+        if member.modified not in (None, root.modified):
             self._writer.batch.add("date_part", member.modified, root.id)
         for part in parts:
             self.documents.put(part if root.inner_path == member.inner_path else self._renamed(part, root, member))
@@ -81,6 +80,9 @@ class ContentUpdate:
         """The file's own part was the last to be added."""
         if self._unmet:
             self._discard(self._unmet_parts())
+        if self.documents.old:
+            # Dropping them may take several commits, and none may leave parts without their content.
+            self.pause(versions, None)
         self.documents.settle(facts, self.content, self.parts[-1])
         if checkpoint:
             self._checkpoint = checkpoint._replace(last_part=self._last_part)

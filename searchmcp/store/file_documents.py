@@ -21,9 +21,15 @@ class OldDocument(NamedTuple):
     status: str
 
 
+class Settled(NamedTuple):
+    """The documents of a content are known to be right, apart from those of some parts."""
+
+    content: int
+    apart_from: Sequence[StoredPart]
+
+
 class FileDocuments:
-    def __init__(self, writer: Writer, file: StoredFile, only: Sequence[StoredPart] | None = None) -> None:
-        """With `only`, the documents of all other parts stay as they are."""
+    def __init__(self, writer: Writer, file: StoredFile, settled: Settled | None = None) -> None:
         self._writer = writer
         self._file = file
         # By inner path, those that nothing has replaced or confirmed yet.
@@ -31,16 +37,15 @@ class FileDocuments:
         self._paths_of_parts: dict[int, str] = {}
         self._had_text: set[str] = set()
         if file.has_documents:
-            self._load(only)
+            self._load(settled)
 
-    def _load(self, only: Sequence[StoredPart] | None) -> None:
+    def _load(self, settled: Settled | None) -> None:
         database = self._writer.database
-        if only is None:
+        if settled is None:
             rows = database.rows(_SELECT, self._file.id)
         else:
-            # The plus keeps SQLite from walking all of a large mailbox's documents.
-            sql = _SELECT.replace("file_id", "+file_id") + " AND part_id IN carray(?)"
-            rows = database.rows(sql, self._file.id, id_list([part.id for part in only]))
+            sql = f"{_SELECT} AND (p.content_id <> ? OR part_id IN carray(?))"
+            rows = database.rows(sql, self._file.id, settled.content, id_list([part.id for part in settled.apart_from]))
         self.old = {path: OldDocument(*rest) for path, *rest in rows}
         self._paths_of_parts = {document.part: path for path, document in self.old.items()}
         self._had_text = {path for path, document in self.old.items() if document.status in READ}

@@ -17,8 +17,7 @@ from searchmcp.index.handle import Watcher
 from searchmcp.indexing import indexer
 from searchmcp.indexing.discover import stamps, walk
 from searchmcp.requests import InfoRequest, UpdateRequest
-from searchmcp.service import base
-from searchmcp.store.snapshot import ConnectionPool
+from searchmcp.store.snapshot import ConnectionPool, Snapshot
 from tests.extract.driving import zip_of
 from tests.library import Library, eventually
 
@@ -295,7 +294,7 @@ def test_a_long_read_holds_up_no_other_reader_and_loses_no_write(library):
 def test_a_query_past_its_time_is_refused(library, monkeypatch):
     library.index({"a.txt": "fee"})
     with monkeypatch.context() as patch:
-        patch.setattr(base.ServiceBase._answering.__wrapped__, "__defaults__", (1e-9,))
+        patch.setattr(Snapshot, "is_late", lambda snapshot: True)
         with pytest.raises(QueryError, match="took more than"):
             library.search("fee")
     assert library.found("fee") == ["a.txt"]

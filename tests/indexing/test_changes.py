@@ -1,6 +1,8 @@
 """Work in proportion to the change: what a mailbox, an archive or a log keeps, and how a stopped reading goes on."""
 
 import random
+import time
+from zipfile import ZipInfo
 
 import pytest
 
@@ -82,6 +84,15 @@ def test_a_stopped_reading_keeps_its_members_and_goes_on(library, faults, tmp_pa
     library.update()
     assert faults("extract").count("message 1.eml") == 1
     assert_as_fresh(library, tmp_path / "fresh")
+
+
+def test_a_kept_member_takes_its_new_time_unless_it_has_a_date_of_its_own(library):
+    for year in (2020, 2024):
+        members = {"a.txt": "fee", "b.eml": "Date: Wed, 4 Mar 2015 10:00:00 +0000\nTo: bo\n\nfee"}
+        library.index(
+            {"box.zip": zip_of(*((ZipInfo(name, (year, 6, 1, 0, 0, 0)), text) for name, text in members.items()))}
+        )
+    assert [time.gmtime(document.modified).tm_year for document in library.listed()] == [2024, 2015]
 
 
 def test_a_log_that_grew_keeps_its_stored_text(library, faults):

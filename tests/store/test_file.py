@@ -19,8 +19,10 @@ QUERIES = ["fee", "old OR new", "NOT fee", "filename: txt"]
 
 def pack(library, word):
     with zipfile.ZipFile(library.documents / "box.zip", "w") as archive:
-        for number in range(2):
-            archive.writestr(zipfile.ZipInfo(f"{number}.txt"), f"{word} fee {number}")
+        for number in range(4 if word == "old" else 2):
+            archive.writestr(zipfile.ZipInfo(f"{number}.txt"), f"{word if number else 'same'} fee {number}")
+    with open(library.documents / "in.mbox", "a") as mailbox:
+        mailbox.write(f"From ann Wed Mar  4 10:00:00 2026\nTo: bo\n\n{word} fee\n\n")
 
 
 def test_a_failure_at_each_write_leaves_a_sound_index_that_heals(library, tmp_path, monkeypatch):
@@ -52,7 +54,7 @@ def test_a_failure_at_each_write_leaves_a_sound_index_that_heals(library, tmp_pa
         library.update()
         library.remove("removed.txt")
         assert library.answers(QUERIES) == expected, step
-        assert run_sql(library.index_file, "SELECT count(*) FROM segments") == [(5,)], step
+        assert run_sql(library.index_file, "SELECT count(*) FROM segments") == [(9,)], step
     assert step > 25
 
 

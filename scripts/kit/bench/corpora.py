@@ -4,6 +4,7 @@ import json
 import random
 import string
 from functools import cache, wraps
+from pathlib import Path
 
 from kit.contracts import write_pdf
 from kit.samples import DATA
@@ -56,7 +57,7 @@ def other_tree(folder, files):
     from searchmcp.extract.driver import extract
     from searchmcp.extract.source import Source
 
-    samples = sorted([*OFFICE.iterdir(), *(DATA / "reports").glob("*.pdf")])
+    samples = sorted([*filter(Path.is_file, OFFICE.rglob("*")), *(DATA / "reports").glob("*.pdf")])
     parts = (part for file in samples for part in extract(Source(file.name, str(file), file.stat().st_size)))
     text = "\n".join(block.text for part in parts for block in part.blocks if block.unit == "line" and not block.aside)
     rng = random.Random(7)
@@ -70,17 +71,17 @@ def other_tree(folder, files):
 @_made_once
 def distinct_office(folder, copies):
     """Each copy has bytes of its own, so that none is known from another."""
-    import shutil
     import zipfile
 
     for number in range(copies):
-        for file in shutil.copytree(OFFICE, folder / str(number), copy_function=shutil.copyfile).iterdir():
-            file.parent.chmod(0o755)
-            if zipfile.is_zipfile(file):
+        for original in filter(Path.is_file, OFFICE.rglob("*")):
+            file = folder / str(number) / original.relative_to(OFFICE)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            is_package = original.read_bytes().startswith(b"PK")
+            file.write_bytes(original.read_bytes() + (b"" if is_package else b"\n" * (number + 1)))
+            if is_package:
                 with zipfile.ZipFile(file, "a") as package:
                     package.comment = b"copy %d" % number
-            else:
-                file.write_bytes(file.read_bytes() + b"\n" * (number + 1))
 
 
 def sentences(language):

@@ -57,12 +57,11 @@ def baseline(database: Database, settings: Settings, under: Collection[str] = ("
 
 
 def rereading(database: Database, settings: Settings, *, was_asked: bool) -> Rereading:
-    """A file that we failed on is tried again whenever an update is asked for, and else after an upgrade."""
     recipes = state.recipes(database)
     stale = extractor_versions.outdated(recipes, settings.passwords_file)
     if settings.index_secrets and not database.meta(state.SECRETS_ARE_KEPT):
         stale += state.recipes_of_withheld(database)
-    faulty = extractor_versions.with_own_faults(recipes, only_after_upgrade=not was_asked)
+    faulty = extractor_versions.with_failures(recipes, was_asked=was_asked)
     hidden = hidden_folders(database, settings.more_folders)
     return Rereading(stale, faulty, state.files_made_by(database, stale + faulty, hidden))
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from searchmcp.extract import ocr, table
 from searchmcp.indexing.passes import analyse
+from searchmcp.indexing.passes.analyse_text import Findings, examine
 from searchmcp.indexing.passes.base import Meter
 from searchmcp.indexing.passes.ocr_text import status_with
 from searchmcp.indexing.passes.ocr_waiting import Capabilities, languages_of, waiting_pages
@@ -88,11 +89,11 @@ class OcrPass:
             if reading.text or not reading.gap:
                 read[number] = _segments(reading, page, old)
         segments = with_ocr(old, read, {number: page.position for number, page in pages.items()})
-        findings = analyse.Findings([], {}, {})
+        findings = Findings([], {}, {})
         if segments != old:
             # Here and now, or values could not be searched for as long as OCR goes on.
             subject = stored_parts.Unanalysed(part, 0, fold.VERSION, self._inner_paths[part])
-            analyse.examine(subject, segments, findings, keeps_secrets=self._settings.index_secrets)
+            examine(subject, segments, findings, keeps_secrets=self._settings.index_secrets)
         if not findings.secrets:
             status, reason = status_with(list(pages.values()), *stored_parts.status_of(database, part))
             writer.set_status(part, status, reason, sum(bool(page.gap) for page in pages.values()))

@@ -10,20 +10,21 @@ import xxhash
 
 from searchmcp.errors import cause_of
 from searchmcp.extract import limits, secrets, table
-from searchmcp.extract.draft import OWN_FAULT
+from searchmcp.extract.draft import RETRIED
 from searchmcp.extract.driver import extract, items_of
 from searchmcp.extract.members import KnownMembers
 from searchmcp.extract.source import Resume, Source
 from searchmcp.indexing import extractor_versions
 from searchmcp.indexing.discover.stamps import stamp
 from searchmcp.indexing.passes import opening
+from searchmcp.indexing.passes.analyse_text import analysed
 from searchmcp.indexing.segments import content_segments, segments_of, storable
 from searchmcp.indexing.workers.executor import Channel, Partial
 from searchmcp.indexing.workers.sharing import share
 from searchmcp.model import Block, FileFacts, Part, Segment, Status
 from searchmcp.paths import Folders, readable_name
 from searchmcp.store.contents import Checkpoint, Earlier
-from searchmcp.text.analysis import Analysis, analyse
+from searchmcp.text.analysis import Analysis
 
 _IN_MEMORY_BYTES = 32_000_000
 _REPORT_CHARACTERS = 500_000
@@ -171,7 +172,7 @@ class FileReader:
         """Sends documents on as they mount up, and returns the last of them."""
         readers = extractor_versions.names_in(earlier.versions) if earlier else set()
         if not source.resume:
-            readers.discard(OWN_FAULT)
+            readers -= RETRIED
         report = Report(file, [], is_resumed=bool(source.resume))
         characters, is_mid_member = 0, False
         for part in self._parts(source, earlier):
@@ -191,7 +192,7 @@ class FileReader:
     def _analysis(self, part: Part, segments: list[Segment]) -> Analysis | None:
         is_final = not (part.is_kept or part.ocr_pages)
         is_short = len(segments) <= _SEGMENTS_ANALYSED_AT_ONCE
-        return analyse(segments) if self._channel.has_time_to_spare and is_final and is_short else None
+        return analysed(segments) if self._channel.has_time_to_spare and is_final and is_short else None
 
     def _parts(self, source: Source, earlier: Earlier | None) -> Iterator[Part]:
         if earlier and source.resume:
