@@ -44,11 +44,11 @@ class DateFormat:
         """As shown, and as an ISO date if that is not what is shown. None for a number that is no date."""
         try:
             stored = self._moment(days).isoformat(" ", "seconds").removesuffix(" 00:00:00")
+            shown = self.shown(abs(days)) if self._can_write else stored
         except (OverflowError, ValueError):
             return None
         if days < 0 and self._has_day:
             return stored, ""
-        shown = self.shown(abs(days)) if self._can_write else stored
         is_time = not self._has_day and (days < 1 or any(field[:1] == "[" for field in self._fields))
         return "-" + shown if days < 0 else shown, "" if is_time or shown == stored else stored
 
@@ -128,15 +128,8 @@ def _names(language: str, width: str) -> tuple[list[str], list[str]]:
 
 
 def _persian(day: date) -> tuple[int, int, int]:
-    """The year, month and day in the Persian calendar, by its cycle of 33 years."""
+    """The year, month and day in the Persian calendar."""
+    import jdatetime  # type: ignore[import-untyped]
 
-    def new_year(year: int) -> int:
-        return 226_895 + 365 * (year - 1) + (8 * year + 21) // 33
-
-    year = day.year - 621
-    if day.toordinal() < new_year(year):
-        year -= 1
-    passed = day.toordinal() - new_year(year)
-    # Six months of 31 days come first, and then months of 30.
-    month, number = divmod(passed, 31) if passed < 186 else divmod(passed - 6, 30)
-    return year, month + 1, number + 1
+    converted = jdatetime.date.fromgregorian(year=day.year, month=day.month, day=day.day)
+    return converted.year, converted.month, converted.day
