@@ -14,18 +14,18 @@ from searchmcp.export.table import Finding, Row, Table, is_right_to_left, local_
 MOST_ROWS, _MOST_LINKS, _LONGEST_LINK = 1_048_575, 65_530, 2079
 _WIDTHS = {
     "Document": 44,
-    "Status": 17,
+    "Status": 20,
     "From": 28,
     "Subject": 34,
-    "Sent": 12,
+    "Sent": 14,
     "occurrences": 17,
     "score": 12,
     "quote": 80,
-    "location": 22,
-    "Modified": 12,
+    "location": 24,
+    "Modified": 14,
     "Note": 44,
 }
-_LINK_WIDTH = 8
+_LINK_WIDTH = 10
 _LINE_POINTS, _MOST_POINTS = 15, 409
 _A4 = 9
 
@@ -39,16 +39,16 @@ class _FileLink(Url):  # type: ignore[misc]
 
 class _Formats:
     def __init__(self, book: Any) -> None:
-        cell = {"valign": "top", "text_wrap": True}
+        cell = {"valign": "top", "text_wrap": True, "align": "left", "indent": 1}
         self.text = book.add_format(cell)
         self.right_to_left = book.add_format(cell | {"reading_order": 2, "align": "right"})
         self.number = book.add_format({"valign": "top", "align": "center"})
-        self.date = book.add_format({"valign": "top", "align": "left", "num_format": "yyyy-mm-dd"})
+        self.date = book.add_format({"valign": "top", "align": "left", "indent": 1, "num_format": "yyyy-mm-dd"})
         self.link = book.add_format(cell | {"font_color": "#0B57D0", "underline": 1})
         self.warning = book.add_format(cell | {"bg_color": "#FDF0D5"})
         self.header = book.add_format(cell | {"bold": True, "font_color": "#FFFFFF", "bg_color": "#1F3A5F"})
         self.match = book.add_format({"bold": True, "font_color": "#9A3412"})
-        self.count = book.add_format({"valign": "top", "align": "left", "num_format": "#,##0"})
+        self.count = book.add_format({"valign": "top", "align": "left", "indent": 1, "num_format": "#,##0"})
         self.title = book.add_format({"bold": True, "font_size": 14})
 
     def for_text(self, text: str) -> Any:
@@ -97,7 +97,7 @@ class _Results:
 
     def _document(self, row: Row) -> None:
         # LibreOffice does not wrap a link, so a long name would be cut off if it were one.
-        self._text(row.name)
+        self._text(row.name, self._formats.text)
         self._text(row.status, self._formats.warning if row.note else None)
         if self._table.rows.has_mail:
             self._text(row.mail.sender if row.mail else "")
@@ -188,9 +188,9 @@ def _summary(sheet: Any, formats: _Formats, table: Table) -> None:
 def _lines(text: str, width: int) -> int:
     """About how many lines wrapped text takes. LibreOffice leaves a row one line high unless it is told."""
     if text.isascii():
-        return 1 + int(len(text) * (1.3 if text.isupper() else 1.1) / width)
+        return 1 + int(len(text) * (1.3 if text.isupper() else 1.1) / (width - 2))
     size = sum(2 if east_asian_width(character) in "WF" else 1.15 for character in text)
-    return 1 + int(size / width)
+    return 1 + int(size / (width - 2))
 
 
 def _height(lines: int) -> int:
