@@ -11,9 +11,9 @@ from searchmcp.errors import DamagedError, PasswordError, TooLargeError
 from searchmcp.extract.formats.iwork import old_xml
 from searchmcp.extract.formats.iwork.iwa import Message, Objects
 from searchmcp.extract.formats.iwork.walk import Walk
-from searchmcp.extract.formats.media.image import embedded
 from searchmcp.extract.formats.office.outline import text_block
 from searchmcp.extract.formats.office.package import MEGABYTE, Package, guarded, open_package, parse_xml
+from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.items import Item
 from searchmcp.extract.source import Source
 
@@ -21,7 +21,8 @@ MAX_PART_BYTES = 128 * MEGABYTE
 _ROOT = 1
 _SHEET, _PLACEHOLDERS, _PAGES_DOCUMENT, _METADATA = 2, (7, 12), 10000, 11006
 _OLD_INDEXES = ("index.xml", "index.apxl", "index.xml.gz", "index.apxl.gz")
-_PICTURES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".bmp", ".heic", ".webp")
+# Older documents list films and sounds in the same way as pictures.
+_FILMS_AND_SOUNDS = (".mov", ".mp4", ".m4v", ".m4a", ".mp3", ".aif", ".aiff", ".wav")
 
 
 class _Files:
@@ -34,6 +35,7 @@ class _Files:
         # Apple writes names in UTF-8 without saying so.
         self._parts = {_as_utf8(name).removeprefix(self._folder): name for name in package.names()}
         self._given: set[str] = set()
+        self._pictures = Pictures()
 
     def __contains__(self, name: str) -> bool:
         return name in self._parts
@@ -53,8 +55,8 @@ class _Files:
         self._given.add(name)
         if name.lower().endswith(".pdf"):
             yield self.package.member(self._parts[name])._replace(name=posixpath.basename(name))
-        elif name.lower().endswith(_PICTURES) and (scan := embedded(self.read(name), place, page)):
-            yield scan
+        elif not name.lower().endswith(_FILMS_AND_SOUNDS):
+            yield from self._pictures.read(self.read(name), place, page)
 
 
 def read(source: Source) -> Iterator[Item]:
