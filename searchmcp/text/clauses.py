@@ -35,6 +35,7 @@ _CASELESS_OPENING = re.compile(
     )""",
     re.VERBOSE,
 )
+_CASELESS = re.compile("[\u0620-\u06ff\u0e01-\u0e4e]")
 _REFERENCE_BEFORE = re.compile(r"(?:\b(?:[a-z]+|Sections?|Articles?|Clauses?|Paragraphs?|No\.)|[,§$])$")
 
 
@@ -44,7 +45,7 @@ def clause_at(text: str, start: int, end: int) -> str:
     # The first line of a text opens a clause as any other may.
     window = (" " if low else "\n") + text[low : end + _TITLE_REACH]
     start, end = start - low + 1, end - low + 1
-    if not window.isascii() and (opening := list(_CASELESS_OPENING.finditer(window, 0, end + _TITLE_REACH))):
+    if _CASELESS.search(window, start, start + _TITLE_REACH) and (opening := list(_CASELESS_OPENING.finditer(window))):
         return _caseless_clause([found for found in opening if found.start() + 1 < end], start)
     inner: list[str] = []
     for found in _openings_backwards(window, start):

@@ -40,6 +40,7 @@ _NEXT_CLAUSE = re.compile(r"\d+\.\d+[\d.]*\s+[A-Z]")
 PARAGRAPH_END = "\u2029"
 _THAI_LINE_END = re.compile(r"\n(?<=[\u0e01-\u0e4e]\n)")
 _LONE_NUMBER = re.compile(r"\d[\d.]*(?!\S)")
+_RUN_OF_PROSE = re.compile(r" [a-z]+ [a-z]+ [a-z]+ [a-z]+ [a-z]")
 _WORDS_PER_ENTRY = 8
 _HEADING_CHARACTERS = 110
 # Capitals show nothing in a sentence that is all capitals, so such a heading has to be shorter.
@@ -108,6 +109,9 @@ def is_table_of_contents(sentence: str) -> bool:
     """Headings, with a row of dots, or a clause or page number every few words."""
     if "......" in sentence:
         return _has_mostly_capitals(sentence)
+    # Five words in a row without a capital are prose, which settles most sentences quickly.
+    if _RUN_OF_PROSE.search(sentence):
+        return False
     numbers = len(_LONE_NUMBER.findall(sentence))
     return numbers > 1 and numbers * _WORDS_PER_ENTRY > len(sentence.split()) and _has_mostly_capitals(sentence)
 

@@ -18,7 +18,6 @@ from searchmcp.search.snippets.scorer import MARGIN_FACTOR, SnippetScorer, Weigh
 from searchmcp.search.snippets.stretches import Stretch, Style
 from searchmcp.store import texts
 from searchmcp.store.snapshot import Snapshot
-from searchmcp.text.sections import crosses_sections
 from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 
 # Sentences that are read before the best so far is given out.
@@ -62,7 +61,7 @@ class Quoter:
         sentences: list[tuple[float, int, Stretch]] = []
         while seed or sentences:
             tries = 0
-            while seed and tries < _TRIES and (not sentences or _hope(*seed) > -sentences[0][0]):
+            while seed and tries < _TRIES and (not sentences or self._may_beat(*seed, *sentences[0])):
                 if not _is_in(seed[1][0], self._read):
                     stretch = self._stretch(seed[1])
                     heapq.heappush(sentences, (-self._score(stretch), next(order), stretch))
@@ -71,6 +70,14 @@ class Quoter:
             if sentences and (fragment := self._quote(heapq.heappop(sentences)[2])):
                 yield fragment
         yield from self._leftovers()
+
+    def _may_beat(self, guess: float, hit: Hit, negated_score: float, _: int, best: Stretch) -> bool:
+        """Whether a match's sentence is worth reading, given the best one read so far."""
+        if hit[1] > hit[0]:
+            # A phrase is often a heading somewhere.
+            return guess * _HEADING_FACTOR > -negated_score
+        # With one word to go by, another sentence could at most repeat it more often.
+        return (len(self._hits) > 1 or best.is_in_margin) and guess > -negated_score
 
     def _leftovers(self) -> Iterator[Fragment]:
         for hits in self._hits:
@@ -92,8 +99,7 @@ class Quoter:
         score = self._scorer.of_sentence(*_positions(stretch))
         if stretch.is_in_margin:
             return score * MARGIN_FACTOR
-        passage, (first, last) = stretch.excerpt.passage, stretch.match
-        if last > first and crosses_sections(passage.text, *passage.span(first, last)):
+        if stretch.straddles:
             return score * _STRADDLING_FACTOR
         return score * _HEADING_FACTOR if stretch.is_headed else score
 
@@ -124,11 +130,6 @@ class Quoter:
         lead = f"{row} (stored: "
         marks = tuple((start + len(lead), end + len(lead)) for start, end in quote.marks)
         return quote._replace(text=f"{lead}{quote.text})", marks=marks)
-
-
-def _hope(guess: float, hit: Hit) -> float:
-    """What a match's sentence may be worth. A phrase is often a heading somewhere, which is worth looking for."""
-    return guess * _HEADING_FACTOR if hit[1] > hit[0] else guess
 
 
 def _between(hits: list[Hit], first: int, last: int) -> list[Hit]:

@@ -1,5 +1,6 @@
 """The stretch of a document's text that a quote takes: its sentence, its row, or the words around a match."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from searchmcp.text.tokens import Span
 
 # How far a cut may move to fall on a space, in a script whose tokens are less than words.
 _SPACE_REACH = 60
+_MAY_END_SENTENCE = re.compile(r"[^\w ]")
 
 
 class Style(NamedTuple):
@@ -32,7 +34,8 @@ class Style(NamedTuple):
     def share_of(self, text: str) -> float:
         """How much of `text` fits in a quote. From 1 up, all of it does."""
         words = text.split()
-        return min(self.words / max(1, len(words)), self.size_in_bytes / max(1, len(" ".join(words).encode())))
+        size = len(text) if len(text) <= self.size_in_bytes and text.isascii() else len(" ".join(words).encode())
+        return min(self.words / (len(words) or 1), self.size_in_bytes / (size or 1))
 
 
 class Stretch(NamedTuple):
@@ -51,6 +54,8 @@ class Stretch(NamedTuple):
     is_in_margin: bool = False
     # The match is in a heading, and the stretch has what that heads.
     is_headed: bool = False
+    # The match runs from one section into the next.
+    straddles: bool = False
 
 
 def stretch_of(excerpt: Excerpt, start: int, end: int, match: Span, field: int = CONTENT) -> Stretch:
@@ -81,10 +86,12 @@ def _sentence(excerpt: Excerpt, field: int, match: Span, style: Style) -> Stretc
     start, end = passage.span(*match)
     low, high = bounds(excerpt, match)
     text = for_splitting(passage.text[low:high], segment)
-    is_in_margin, is_headed = field != CONTENT or bool(segment.aside), False
+    is_in_margin, is_headed, straddles = field != CONTENT or bool(segment.aside), False, False
     if segment.is_rows:
         start, end = line_around(text, start - low, end - low)
     else:
+        if match[1] > match[0] and _MAY_END_SENTENCE.search(passage.text, start, end):
+            straddles = sections.crosses_sections(text, start - low, end - low)
         start, end = sentence_around(text, start - low, end - low)
         is_in_margin = is_in_margin or is_table_of_contents(text[start:end])
         if not is_in_margin and is_heading(text[start:end]):
@@ -92,7 +99,7 @@ def _sentence(excerpt: Excerpt, field: int, match: Span, style: Style) -> Stretc
             end, is_headed = with_body, with_body > end
     start, end = low + start, low + end
     first, last = passage.tokens_before(start), passage.tokens_before(end) - 1
-    return Stretch(field, excerpt, start, end, first, last, match, is_in_margin, is_headed)
+    return Stretch(field, excerpt, start, end, first, last, match, is_in_margin, is_headed, straddles)
 
 
 def for_splitting(text: str, segment: Segment) -> str:
@@ -181,10 +188,14 @@ def _between_words(cut: Stretch, whole: Stretch, kept: Span) -> Stretch:
     """With each cut moved in to a space nearby, so that it parts no Thai word and no "1,000,000"."""
     passage, start, end = cut.excerpt.passage, cut.start, cut.end
     text = passage.text
+    parts_start = start > whole.start and not text[start - 1].isspace()
+    parts_end = end < whole.end and len(text[end : end + 2].strip()) == 2
+    if not (parts_start or parts_end):
+        return cut
     low, high = passage.span(*kept)
-    if start > whole.start and not text[start - 1].isspace():
+    if parts_start:
         start = next((at for at in range(start, min(low, start + _SPACE_REACH)) if text[at].isspace()), start)
-    if end < whole.end and not text[end].isspace():
+    if parts_end:
         end = next((at for at in range(end - 1, max(high, end - _SPACE_REACH) - 1, -1) if text[at].isspace()), end)
     return cut._replace(start=start, end=end, first=passage.tokens_before(start), last=passage.tokens_before(end) - 1)
 
@@ -192,8 +203,9 @@ def _between_words(cut: Stretch, whole: Stretch, kept: Span) -> Stretch:
 def clipped(stretch: Stretch, first: int, last: int) -> Stretch:
     """Without what lies outside tokens `first` to `last`."""
     passage = stretch.excerpt.passage
-    if first > stretch.first:
-        stretch = stretch._replace(first=first, start=passage.span(first, first)[0])
-    if last < stretch.last:
-        stretch = stretch._replace(last=last, end=passage.span(last, last)[1])
-    return stretch
+    if first <= stretch.first and last >= stretch.last:
+        return stretch
+    first, last = max(first, stretch.first), min(last, stretch.last)
+    start, end = passage.span(first, last)
+    start, end = start if first > stretch.first else stretch.start, end if last < stretch.last else stretch.end
+    return stretch._replace(start=start, end=end, first=first, last=last)
