@@ -22,16 +22,16 @@ from searchmcp import requests
 
 PHOTOS = Path("/usr/share/backgrounds/mate/nature")
 _PHOTO_SIZE = (4000, 3000)
-_PAGES = 24
+PAGES = 24
 
 
 def clean_scans(work):
-    folder, typed = _scanned_contracts(work)
+    folder, typed = scanned_contracts(work)
     text = work / "ocrmypdf.txt"
     peer = ("ocrmypdf", "--quiet", "--sidecar", text, "--output-type", "none", folder / "scan.pdf", "-")
     cost = in_turn(3, ours=lambda: _index(work, folder), peer=lambda: process(*peer))
     ours, theirs = cost["ours"].seconds, cost["peer"].seconds
-    label = f"OCR of {_PAGES} clean scanned pages"
+    label = f"OCR of {PAGES} clean scanned pages"
     row(label, spelt(ours), f"OCRmyPDF {spelt(theirs)}: {theirs / ours:.2f}× as fast", "2×", theirs >= 2 * ours)
     found, peer_found = _share(typed, _text(work, folder, "scan.pdf")), _share(typed, text.read_text("utf-8"))
     row("Their words found", f"{found:.2%}", f"OCRmyPDF {peer_found:.2%}", "as many", found >= peer_found)
@@ -88,10 +88,10 @@ def _photographed_papers(work):
     return folder, texts
 
 
-def _scanned_contracts(work):
+def scanned_contracts(work):
     folder, scan, typed = work / "scans", pymupdf.open(), []
     folder.mkdir(exist_ok=True)
-    for page in _contract_pages(random.Random(3), _PAGES):
+    for page in _contract_pages(random.Random(3), PAGES):
         picture = page.get_pixmap(dpi=300, colorspace="gray").tobytes("jpeg", jpg_quality=85)
         scan.new_page(width=page.rect.width, height=page.rect.height).insert_image(page.rect, stream=picture)
         typed.append(page.get_text())

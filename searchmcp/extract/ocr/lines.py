@@ -83,12 +83,15 @@ def usual_angle(lines: list[Line]) -> float:
     return by_angle[int(np.searchsorted(lengths, lengths[-1] / 2))].angle if lines else 0
 
 
-def strip(picture: Grey, line: Line, tall: float = 1, squeeze: float = 1) -> Grey:
-    """The line cut out and made level. `tall` takes in more above and below it; `squeeze` narrows the letters."""
+def strip(picture: Grey, line: Line, tall: float = 1, squeeze: float = 1, is_rough: bool = False) -> Grey:
+    """The line cut out and made level. `tall` takes in more above and below it; `squeeze` narrows the letters.
+
+    A rough strip costs less, and is good for measuring but not for reading.
+    """
     step = line.height * tall / STRIP_HEIGHT
     width = min(max(round(line.length / step * squeeze), 8), _LONGEST_STRIP)
     # Large type is sampled more finely and then averaged, or thin strokes would fall between the samples.
-    fine = min(max(round(step / squeeze), 1), 3)
+    fine = 1 if is_rough else min(max(round(step / squeeze), 1), 3)
     along = np.linspace(-line.length / 2, line.length / 2, width * fine, dtype=np.float32)[None]
     across = np.linspace(-0.5, 0.5, STRIP_HEIGHT * fine, dtype=np.float32)[:, None] * float(line.height * tall)
     cut = cv2.remap(picture, *line.at(along, across), cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -16,7 +16,7 @@ _MOST_PIXELS = 16_000_000
 _MOST_ZOOM = 2
 _CLOSER_LOOKS = 2
 # Lines lower than the first figure, in the detector's pixels, begin to merge or vanish.
-_LOWEST_LINE, _GOOD_LINE = 8, 16
+_LOWEST_LINE, _GOOD_LINE = 6, 16
 # In radians. A line that departs further from the others may be several that have run together.
 _ASKEW = 0.06
 _SHORT_SPAN = 3
@@ -50,6 +50,8 @@ class Survey:
         """`picture` is the same in full detail."""
         scale = math.sqrt(picture.size / self._marks.size)
         for look in range(_CLOSER_LOOKS):
+            if look > 0 and not any(map(self._is_low, self._found)):
+                break
             unclear = self._unclear(picture, scale)
             stray = marks.without_specks(self._marks & ~self._mask(self._others(unclear), tall=_WITH_ACCENTS))
             small_print = [
@@ -140,20 +142,20 @@ def _height(found: list[Line]) -> float:
 
 def _is_several(picture: Grey, line: Line) -> bool:
     """Whether a bare band runs along its middle, where one line would have the most ink."""
-    ink = lines.strip(picture, line, squeeze=0.25).std(axis=1)
+    ink = lines.strip(picture, line, squeeze=0.25, is_rough=True).std(axis=1)
     above, below = np.maximum.accumulate(ink), np.maximum.accumulate(ink[::-1])[::-1]
-    middle = slice(len(ink) * 3 // 10, len(ink) * 7 // 10)
+    middle = slice(len(ink) * 3 // 8, len(ink) * 5 // 8)
     return bool((ink < 0.5 * np.minimum(above, below))[middle].any())
 
 
 def _is_rule(picture: Grey, line: Line) -> bool:
     """Whether it is a row of dashes or equals signs, which have hardly any upright strokes."""
-    strip = lines.strip(picture, line, tall=0.8).astype(np.float32)
+    strip = lines.strip(picture, line, tall=0.8, is_rough=True).astype(np.float32)
     return bool(np.square(np.diff(strip, axis=0)).sum() > _RULE_FLATNESS * np.square(np.diff(strip, axis=1)).sum())
 
 
 def _share_in(mask: Grey, line: Line) -> float:
-    return float(lines.strip(mask, line, squeeze=0.3).mean())
+    return float(lines.strip(mask, line, squeeze=0.25, is_rough=True).mean())
 
 
 def _boxes(mask: Grey) -> list[tuple[int, ...]]:

@@ -81,7 +81,7 @@ def recognise(picture: bytes, languages: str, mode: str, **settings: int) -> lis
         cells = line.split("\t")
         if len(cells) < _TABLE_COLUMNS:
             if pages:
-                pages[-1].lines.append(" ".join(line.split()))
+                pages[-1].lines.append(_tidied(line))
         elif cells[0] == _PAGE_ROW:
             pages.append(Page([], []))
         elif cells[0] == _WORD_ROW and (text := cells[11].strip()):
@@ -101,6 +101,11 @@ def script_of(picture: bytes) -> Script:
     name = facts.get("Script", "")
     name = {"Hangul": "Korean", "Katakana": "Japanese", "Hiragana": "Japanese"}.get(name, name)
     return Script(name, int(facts.get("Rotate", 0)))
+
+
+def _tidied(line: str) -> str:
+    """Without its marks of direction. And it takes the ring of the Thai vowel ำ under a tone mark for a second mark."""
+    return " ".join(line.replace("\u200e", "").replace("\u200f", "").replace("้้า", "้ำ").split())
 
 
 def _is_program(path: str) -> bool:

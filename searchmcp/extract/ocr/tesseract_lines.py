@@ -1,12 +1,10 @@
 """Gives the detected lines to Tesseract: those in other scripts, and English prose, which it reads faster."""
 
-import io
 import re
 from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
-from PIL import Image
 
 from searchmcp.extract.ocr import lines, paddle, spelling, tesseract
 from searchmcp.extract.ocr.attempts import Attempt, Coverage, coverage
@@ -14,14 +12,16 @@ from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey, Line
 from searchmcp.extract.ocr.tesseract import Page, Word
 
 _BORDER = 12
-_NO_DIRECTION_MARKS = str.maketrans("", "", "\u200e\u200f")
 # Thai and Persian have marks well above and below the line.
 _TALL = 1.25
-# Tesseract's time grows with the width, and it reads narrowed English as well.
-_SQUEEZE = 0.75
+# Tesseract's time grows with the size, and it reads English as well when the letters are narrowed and lowered.
+_SQUEEZE, _ENGLISH_ZOOM = 0.7, 0.8
 # Words under the first confidence are mostly wrong. Those under the others are worth a second opinion.
 _LEGIBLE_WORD, _SURE_WORD, _SURE_NAME = 60, 80, 94
 _SHORT_LATIN = re.compile(r"\W*[A-Za-z]{1,4}\W*")
+_NUMBER, _SURE_NUMBER = re.compile(r"\d\d"), 70
+# No one writes a number in two kinds of digits. It would be found as an amount that the page does not have.
+_GARBLED_NUMBER = re.compile(r"[\d,٬]*([0-9][,٬]?[٠-٩۰-۹]|[٠-٩۰-۹][,٬]?[0-9])[\d,٬]*")
 _ENGLISH_LINE = 0.6
 # Tesseract drops decimal points and takes 1 for I, with full confidence.
 _MAY_BE_A_NUMBER = re.compile(r"\d|^\W*[Il]st\b")
@@ -36,7 +36,7 @@ def read(picture: Grey, found: list[Line], languages: str) -> list[Attempt]:
 def read_english(picture: Grey, found: list[Line]) -> list[Attempt]:
     """The built-in recogniser reads the numbers and the doubtful words again."""
     strips = [_black_on_white(lines.strip(picture, line, squeeze=_SQUEEZE)) for line in found]
-    pages = _pages(strips, "eng")
+    pages = _pages(strips, "eng", _ENGLISH_ZOOM)
     return [_corrected(*each) for each in zip(strips, pages, strict=True)]
 
 
@@ -47,22 +47,31 @@ def script_of(picture: Grey, found: list[Line]) -> tesseract.Script:
     return tesseract.script_of(_tiff([np.vstack([_bordered(strip) for strip in evened])]))
 
 
-def _pages(strips: list[Grey], languages: str) -> list[Page]:
+def _pages(strips: list[Grey], languages: str, zoom: float = 1) -> list[Page]:
+    """What Tesseract reads in each strip. The words' columns are those of the strip."""
     if not strips:
         return []
-    file = _tiff([_bordered(strip) for strip in strips])
+    zoomed = (cv2.resize(strip, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) for strip in strips)
+    file = _tiff([_bordered(strip) for strip in zoomed])
     pages = tesseract.recognise(file, languages, tesseract.ONE_LINE, tessedit_do_invert=0)
     if len(pages) != len(strips):
         raise tesseract.OcrError("Tesseract passed over some lines")
-    return pages
+
+    def in_strip(word: Word) -> Word:
+        return word._replace(left=round((word.left - _BORDER) / zoom), right=round((word.right - _BORDER) / zoom))
+
+    return [Page(page.lines, list(map(in_strip, page.words))) for page in pages]
 
 
 def _attempt(strip: Grey, page: Page, is_mixed: bool) -> Attempt:
     letters = sum(len(word.text) for word in page.words)
     legible = sum(len(word.text) for word in page.words if _is_legible(word, is_mixed))
     covered = _coverage(strip, page.words)
-    text = " ".join(page.lines).translate(_NO_DIRECTION_MARKS).strip()
-    return Attempt(text, legible / max(letters, 1) * covered.share, covered.has_hole)
+    text, garbled = _GARBLED_NUMBER.subn("", " ".join(page.lines))
+    lacks_number = garbled > 0 or any(
+        word.confidence < _SURE_NUMBER and _NUMBER.search(word.text) for word in page.words
+    )
+    return Attempt(text.strip(), legible / max(letters, 1) * covered.share, covered.has_hole or lacks_number)
 
 
 def _is_legible(word: Word, is_mixed: bool) -> bool:
@@ -78,7 +87,7 @@ def _corrected(strip: Grey, page: Page) -> Attempt:
         return Attempt()
     if spelling.english_share(page.lines) < _ENGLISH_LINE:
         return Attempt()
-    cuts = [0, *((one.right + other.left) // 2 - _BORDER for one, other in pairwise(words)), strip.shape[1]]
+    cuts = [0, *((one.right + other.left) // 2 for one, other in pairwise(words)), strip.shape[1]]
     for in_doubt, group in groupby(range(len(words)), lambda at: _is_in_doubt(words[at])):
         run = list(group)
         if not in_doubt:
@@ -104,7 +113,7 @@ def _is_in_doubt(word: Word) -> bool:
 def _coverage(strip: Grey, words: list[Word]) -> Coverage:
     # Its boxes are a little off, by more in scripts that it cuts into letters.
     reach = STRIP_HEIGHT // 3
-    return coverage(strip, ((word.left - _BORDER - reach, word.right - _BORDER + reach) for word in words))
+    return coverage(strip, ((word.left - reach, word.right + reach) for word in words))
 
 
 def _black_on_white(strip: Grey) -> Grey:
@@ -124,7 +133,6 @@ def _bordered(strip: Grey) -> Grey:
 
 
 def _tiff(pages: list[Grey]) -> bytes:
-    first, *rest = map(Image.fromarray, pages)
-    file = io.BytesIO()
-    first.save(file, "TIFF", save_all=True, append_images=rest)
-    return file.getvalue()
+    return cv2.imencodemulti(".tiff", pages, [cv2.IMWRITE_TIFF_COMPRESSION, cv2.IMWRITE_TIFF_COMPRESSION_NONE])[
+        1
+    ].tobytes()

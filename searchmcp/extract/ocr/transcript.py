@@ -9,19 +9,19 @@ from searchmcp.extract.ocr.attempts import Attempt
 from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey, Line
 from searchmcp.extract.ocr.tesseract import OcrError
 
-# Lengths are in heights of the line. Lines of prose are at least this long.
-_PROSE_SPAN = 15
+# Lengths are in heights of the line. Lines under the first are mostly figures; those of prose pass the second.
+_PROSE_SPAN, _FULL_SPAN = 6, 18
 # With less prose than this, starting Tesseract costs more than it saves.
-_WORTH_TESSERACT = 250
+_WORTH_TESSERACT = 150
 # Unread marks shorter than this are mostly ticks, bullets and smudges.
 _WORD_SPAN = 2
 # A page is counted when more than this share of its text is in doubt.
 _MOST_DOUBT = 0.05
 _WORTH_NAMING = 12
-_SAMPLES, _SAMPLE_SPAN = 4, 12
+_SAMPLES, _SAMPLE_SPAN = 3, 10
 _MOST_LANGUAGES_TRIED = 4
 # Shares of English words. Other languages have a few too, and a receipt is half names.
-_SURELY_ENGLISH, _MOSTLY_ENGLISH = 0.7, 0.45
+_SURELY_ENGLISH, _MOSTLY_ENGLISH = 0.6, 0.45
 
 
 class Transcript:
@@ -121,7 +121,8 @@ class Transcript:
 
     def _read_english_prose(self) -> None:
         prose = [at for at, line in enumerate(self.lines) if line.span >= _PROSE_SPAN]
-        if sum(self.lines[at].span for at in prose) >= _WORTH_TESSERACT:
+        # Receipts and forms have only short lines, and their print is often too poor for Tesseract.
+        if sum(line.span for line in self.lines if line.span >= _FULL_SPAN) >= _WORTH_TESSERACT:
             attempts = tesseract_lines.read_english(self._picture, [self.lines[at] for at in prose])
             for at, attempt in zip(prose, attempts, strict=True):
                 self._keep_better(at, attempt)
@@ -130,8 +131,8 @@ class Transcript:
         usual = lines.usual_angle(self.lines)
         for at, line in enumerate(self.lines):
             earlier = self.attempts[at]
-            # In a table of Thai, Tesseract reads the figures worse.
-            if earlier.is_sure and (line.span >= _PROSE_SPAN or not earlier.text.isascii()):
+            # Tesseract's models for other scripts are poor at figures and English.
+            if earlier.is_sure and not (self._script and earlier.text.isascii()):
                 continue
             strip = lines.strip(self._picture, line)
             attempt = paddle.read(strip)
