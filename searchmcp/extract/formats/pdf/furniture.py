@@ -15,7 +15,7 @@ LINE_STEPS = (1, 2, 3, 5, 10)
 FEWEST_NUMBERS, _FEWEST_TYPED_NUMBERS = 3, 8
 _NOTE_NUMBER = re.compile(r"\s*[(\[]?(\d{1,3}|[a-z](?!\w)|[*†‡]+)")
 # In sizes of the type: the widest gap between two notes, and between the notes and the rule over them.
-_NOTE_GAP = 1.4
+_NOTE_GAP, _RULE_GAP = 1.4, 2.2
 
 
 def initial_apart(line: Line) -> list[Line]:
@@ -149,7 +149,7 @@ def _starts_notes(line: Line, source: Line, rules: list[Area]) -> bool:
     box = line.box
     if box.baseline <= source.box.baseline:
         return False
-    is_ruled = any(0 < box.top - rule.top < _NOTE_GAP * box.size and overlap(rule, box) > -box.size for rule in rules)
+    is_ruled = any(0 < box.top - rule.top < _RULE_GAP * box.size and overlap(rule, box) > -box.size for rule in rules)
     return is_ruled or line.glyphs[0].size < 0.95 * source.box.size
 
 

@@ -82,9 +82,10 @@ class Line:
     def box(self) -> Box:
         along_x, along_y, left, _, right, _, first, last, _, _ = self.fields
         _, _, _, x, y, _, _, _, _, size, _, _ = structures.character(first)
-        # A line may start with a raised mark.
-        if (ending := structures.character(last))[9] > size:
-            x, y, size = ending[3], ending[4], ending[9]
+        _, _, _, last_x, last_y, _, _, _, _, last_size, _, _ = structures.character(last)
+        # A line may start with a raised mark, or with the accent of a capital.
+        if (last_size, last_y) > (size, y):
+            x, y, size = last_x, last_y, last_size
         direction = UPRIGHT if along_x > 0.9 else (round(along_x), round(along_y))
         if direction != UPRIGHT:
             left, right = _extent(self.area, direction)
