@@ -132,7 +132,7 @@ class _Author:
             self.document.checks[Check("rows", last + self.script.space + first)] += 1
 
     def _row(self, header, formats):
-        """A row, and its first and last word. Only one of the two columns of amounts is filled, as in a bank statement."""
+        """A row, and its first and last word. As in a bank statement, one of two columns has an amount."""
         column = self.random.choice((1, 2))
         amount = self.amount(formats and self.random.choice(formats))
         self.document.cells.append((amount.text, amount.value, header[column]))

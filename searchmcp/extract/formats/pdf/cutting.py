@@ -10,7 +10,7 @@ from searchmcp.extract.formats.pdf.lines import UPRIGHT, Glyph, Line
 from searchmcp.extract.formats.pdf.right_to_left import RIGHT_TO_LEFT, reads_from_right
 
 _PADDING = re.compile(r"\S {3,}\S|\d  [\d$(]")
-# As shares of the size of the type: more than one space in most typefaces, more than two, and more than a stretched one.
+# As shares of the size of the type, these are wider than a space, than two, and than a stretched one.
 _WIDE_SPACE, _PADDED, _GAP = 0.4, 0.7, 1.5
 
 

@@ -31,10 +31,11 @@ _OTHER_LETTERS = bytes([*range(0xC3, 0xCA), *range(0xCE, 0xD6), 0xE1])
 _SHAPES = _table(
     {b"a": _VOWELS + _CONSONANTS + _OTHER_LETTERS, b" ": b" \n", b",": b",;", b"0": b"0123456789", b"$": b"$"}
 )
-_SOUNDS = _table({b"c": _CONSONANTS + b"!#%&+<>@^|", b"u": b"\xc2\xc3"})
+_SOUNDS = _table({b"v": _VOWELS, b"c": _CONSONANTS, b"q": b"qQ", b"u": b"uU", b"s": b'!"#$%+<>@^|', b"x": b"\xc2\xc3"})
 # Each pattern starts with its rarest class, which lets the search skip ahead.
-_SPACED, _COMMA_IN_WORD, _LONG_WORD = re.compile(b" a a "), re.compile(b",aa"), re.compile(b"a{19,}")
-_CONSONANTS_IN_A_ROW, _ACCENTED_IN_A_ROW = re.compile(b"ccccc"), re.compile(b"uuuuu")
+_SPACED, _COMMA_IN_WORD, _LONG_WORD = re.compile(b" a a(?= )"), re.compile(b",aa"), re.compile(b"a{19,}")
+# Five consonants or accented letters in a row, a q with no u, and a symbol before another or inside a word.
+_UNSPEAKABLE = [re.compile(run) for run in (b"ccccc", b"xxxxx", b"q[cvq]", b"s(?:s|(?<=[cvu]s)[cvu])")]
 _DIGIT_ON_WORD_OR_IN_AMOUNT = re.compile(rb"0(?:aaa|(?<=aaa0)|(?<=\$0))")
 # A stretch of one style that is as short as a note's mark or a large first letter.
 _SHORT_SPAN = re.compile(rb'"> ?([(\[]?(?:\d[\d,\- ]{0,12}|[A-Za-z]|[ivx]+|[TS]M|(?:&#x\w+;){1,3})[)\]/]?) ?</span>')
@@ -70,8 +71,8 @@ def signs_of(layout: Layout) -> Signs:
     sounds = printed.translate(_SOUNDS, _LATER_BYTES)
     spaced = _places(_SPACED, b" " + shapes)
     run_together = _places(_COMMA_IN_WORD, shapes) + (_places(_LONG_WORD, shapes) if b"a" * 19 in shapes else [])
-    # Real words have five consonants in a row now and then, but seldom twice in a line or two.
-    unspeakable = _lines_at(_places(_CONSONANTS_IN_A_ROW, sounds) + _places(_ACCENTED_IN_A_ROW, sounds), layout)
+    # Real text has such a run now and then, but seldom twice in a line or two.
+    unspeakable = _lines_at([place for run in _UNSPEAKABLE for place in _places(run, sounds)], layout)
     return Signs(
         accented=_distinct(_lines_at(accents.loose(text), layout)),
         spaced=_distinct(_lines_at(spaced, layout)),
@@ -81,7 +82,7 @@ def signs_of(layout: Layout) -> Signs:
         garbled=_distinct([line for pair in pairwise(unspeakable) if pair[1] - pair[0] <= 1 for line in pair]),
         has_initials=has_tall_line and _has_lone_letter(layout),
         has_line_numbers=_has_numbered_lines(text),
-        has_columns=_has_lines_side_by_side(layout),
+        has_columns=_has_lines_side_by_side(layout) or _has_upright_rules(layout),
         has_padded_cells=len(_PADDED_AMOUNT.findall(printed)) >= _FEWEST_PADDED,
     )
 
@@ -179,3 +180,13 @@ def _has_lines_side_by_side(layout: Layout) -> bool:
         elif left and right and not left.endswith(":") and not LIST_LABEL.fullmatch(left):
             words += 1
     return words + values > 2 or (values > 0 and words + values == 2)
+
+
+def _has_upright_rules(layout: Layout) -> bool:
+    """More than those of a frame. Between them, cells may be so close that they are in one line."""
+    places = {
+        round(left)
+        for _, left, top, right, bottom, _, _, _ in layout.drawn
+        if right - left < THICKEST_RULE < bottom - top
+    }
+    return len(places) > 2

@@ -28,9 +28,10 @@ def closed_up(glyphs: list[Glyph]) -> tuple[list[Glyph], list[str]]:
         # A glyph at either end that touches another letter belongs to a word that is set as usual.
         start = 1 if _is_in_word(glyphs, stretch[0].before, -1) else 0
         end = -1 if _is_in_word(glyphs, stretch[-1].after, 1) else None
-        for word in _spaced_words(stretch[start:end], stretch, has_typed_spaces):
+        is_whole_line = len(stretch) == len(joints) and not has_typed_spaces
+        for word in _spaced_words(stretch[start:end], stretch, has_typed_spaces, is_whole_line):
             dropped.update(at for joint in word for at in joint.spaces)
-            if all(joint.is_typed for joint in word):
+            if all(joint.is_typed for joint in word) or (is_whole_line and len(joints) < _SURE_LETTERS - 1):
                 doubtful.append("".join(glyph.text for glyph in glyphs[word[0].before : word[-1].after + 1]))
     return [glyph for at, glyph in enumerate(glyphs) if at not in dropped], doubtful
 
@@ -67,7 +68,9 @@ def _is_in_word(glyphs: list[Glyph], at: int, direction: int) -> bool:
     return any(glyph.text.isalnum() for glyph in takewhile(lambda glyph: not glyph.text.isspace(), onward))
 
 
-def _spaced_words(inner: list[_Joint], stretch: list[_Joint], has_typed_spaces: bool) -> list[list[_Joint]]:
+def _spaced_words(
+    inner: list[_Joint], stretch: list[_Joint], has_typed_spaces: bool, is_whole_line: bool
+) -> list[list[_Joint]]:
     """The joints inside each word. No two glyphs touch in `stretch`, and `inner` is its part between single ones."""
     if not any(joint.letters == 2 for joint in inner):
         return []
@@ -77,7 +80,7 @@ def _spaced_words(inner: list[_Joint], stretch: list[_Joint], has_typed_spaces: 
         return _runs(inner, [not joint.is_typed and joint.gap < usual + 2 * _WIDER for joint in inner])
     usual = sorted(joint.gap for joint in inner)[len(inner) // 3]
     stands_out = any(joint.gap > usual + _WIDER for joint in stretch) and not has_typed_spaces
-    if not stands_out and sum(joint.letters == 2 for joint in inner) < _SURE_LETTERS - 1:
+    if not stands_out and not is_whole_line and sum(joint.letters == 2 for joint in inner) < _SURE_LETTERS - 1:
         return []
     return _runs(inner, [joint.gap < usual + _WIDER for joint in inner])
 

@@ -19,10 +19,23 @@ _UNKNOWN_IN_WORD = re.compile(
 _WRONG_CODE_PAGE = re.compile("[\xa1-\xff]{5,}")
 _DISTINCT_LETTERS = 4
 
-# How each character reaches above and below the small letters, in any ordinary Latin typeface.
-_SHORT, _TALL, _DEEP = "acemnorsuvwx", "bdhklABCDEFGHIKLMNOPRSTUVWXYZ!#%&?\"'", "gpqy"
+# Where the top and the foot of a character may be in any ordinary Latin typeface. Digits vary too much to tell.
+_LOW, _SHORT, _TALL = "low", "short", "tall"
+_ABOVE, _ON, _BELOW = "above the baseline", "on it", "below it"
+_SHAPES = {
+    character: (top, feet)
+    for characters, top, feet in (
+        ("acemnorsuvwx", _SHORT, {_ON}),
+        ("gpqy", _SHORT, {_BELOW}),
+        ("bdhklABCDEFGHIKLMNOPRSTUVWXYZ!#%&?", _TALL, {_ON}),
+        ("$()/", _TALL, {_ON, _BELOW}),
+        ("\"'*", _TALL, {_ABOVE}),
+        (".,", _LOW, {_ON, _BELOW}),
+    )
+    for character in characters
+}
 # As shares of the size of the type.
-_DEPTH, _LEAST_ASCENDER = 0.12, 0.1
+_OFF_THE_BASELINE, _LOWEST_LETTER, _LEAST_ASCENDER = 0.12, 0.25, 0.1
 _WRONG_SHARE = 0.3
 
 
@@ -50,20 +63,17 @@ def _is_in_wrong_code_page(text: str) -> bool:
 
 def _has_wrong_shapes(shapes: dict[str, tuple[float, float]]) -> bool:
     """Compares how far each glyph rises and sinks with what its letter does."""
-    known = {letter: shape for letter, shape in shapes.items() if letter in _SHORT + _TALL + _DEEP}
-    heights = [height for height, _ in known.values() if height > 2 * _LEAST_ASCENDER]
+    known = {character: shape for character, shape in shapes.items() if character in _SHAPES}
+    heights = [height for height, _ in known.values() if height > _LOWEST_LETTER]
     if not heights or max(heights) - min(heights) < _LEAST_ASCENDER:
         return False
     middle = (max(heights) + min(heights)) / 2
-    too_large = {
-        letter
-        for letter, (height, depth) in known.items()
-        if (height > middle and letter not in _TALL) or (depth > _DEPTH and letter not in _DEEP)
-    }
-    too_small = {
-        letter
-        for letter, (height, depth) in known.items()
-        if (height < middle and letter in _TALL) or (depth < _DEPTH and letter in _DEEP)
-    }
-    # Small capitals are too small, and nothing else.
-    return bool(too_large) and len(too_large | too_small) >= max(_DISTINCT_LETTERS, _WRONG_SHARE * len(known))
+    wrong = small_capitals = 0
+    for character, (height, depth) in known.items():
+        top = _TALL if height > middle else _SHORT if height > _LOWEST_LETTER else _LOW
+        foot = _BELOW if depth > _OFF_THE_BASELINE else _ABOVE if depth < -_OFF_THE_BASELINE else _ON
+        usual_top, usual_feet = _SHAPES[character]
+        if top != usual_top or foot not in usual_feet:
+            wrong += 1
+            small_capitals += character.isalpha() and (top, foot) == (_SHORT, _ON)
+    return wrong > small_capitals and wrong >= max(_DISTINCT_LETTERS, _WRONG_SHARE * len(known))

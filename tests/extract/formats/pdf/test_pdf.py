@@ -27,6 +27,7 @@ from tests.extract.driving import (
     source,
     zip_of,
 )
+from tests.extract.formats.pdf.typesetting import Sheet
 
 SENTENCE = "The tenant shall keep the premises in good repair at all times and shall"
 
@@ -37,16 +38,7 @@ def read(*pages):
 
 def with_glyphs(letters, codes):
     """A PDF that draws these codes from left to right, in a font that says they stand for `letters`."""
-    document = pdf_document("x")
-    page = document[0]
-    pairs = "".join(f"<{ord(code):02x}> <{text.encode('utf-16-be').hex()}>\n" for code, text in letters.items())
-    table = document.get_new_xref()
-    document.update_object(table, "<<>>")
-    ranges = "1 begincodespacerange <00> <ff> endcodespacerange"
-    document.update_stream(table, f"begincmap {ranges} {len(letters)} beginbfchar {pairs}endbfchar endcmap".encode())
-    document.xref_set_key(page.get_fonts()[0][0], "ToUnicode", f"{table} 0 R")
-    document.update_stream(page.get_contents()[0], f"BT /helv 12 Tf 72 700 Td ({codes}) Tj ET".encode())
-    return part("a.pdf", document.tobytes())
+    return Sheet().line(100, codes).claim(letters).read()
 
 
 def test_each_page_is_a_block_with_its_printed_label():
@@ -142,6 +134,14 @@ def test_only_a_password_to_open_keeps_a_file_unread():
     assert flow(part("a.pdf", pdf_document("Rent").tobytes(**locked))) == "Rent"
     found = part("a.pdf", pdf_document("Rent").tobytes(user_pw="user", **locked))
     assert (found.status, found.reason) == (Status.UNREADABLE, "password-protected")
+
+
+def test_each_listed_password_is_tried(monkeypatch, tmp_path):
+    (tmp_path / "passwords.txt").write_text("wrong\nรหัสลับ\n", "utf-8")
+    monkeypatch.setenv("SEARCHMCP_PASSWORDS_FILE", str(tmp_path / "passwords.txt"))
+    locked = {"encryption": pymupdf.PDF_ENCRYPT_AES_256, "owner_pw": "owner"}
+    assert flow(part("a.pdf", pdf_document("Net pay").tobytes(user_pw="รหัสลับ", **locked))) == "Net pay"
+    assert part("a.pdf", pdf_document("Net pay").tobytes(user_pw="other", **locked)).reason == "password-protected"
 
 
 def test_a_cut_file_is_reported():

@@ -1,0 +1,102 @@
+import pytest
+
+from searchmcp.extract.formats.pdf import pdf
+from tests.extract.driving import flow
+from tests.extract.formats.pdf.typesetting import PROSE, Sheet, rows
+
+NAMES = "Item\tDebit\tCredit"
+COLUMNS = (72, -300, -400)
+
+
+def ledger(*lines, y=200, sheet=None):
+    sheet = sheet or Sheet()
+    for at, line in enumerate(lines):
+        sheet.cells(y + 14 * at, COLUMNS, *line.split("|"))
+    return sheet
+
+
+def test_an_empty_cell_keeps_its_column():
+    found = ledger("Item|Debit|Credit", "Nut|20.00|", "Bolt||500.00", sheet=Sheet().prose()).prose(260).read()
+    assert rows(found) == [("", NAMES), (NAMES, "Nut\t20.00"), (NAMES, "Bolt\t\t500.00")]
+    assert [block.unit for block in found.blocks] == ["line", "row", "row", "line"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [("Annual boiler|180.00|", "inspection||"), ("Annual boiler||", "inspection|180.00|")],
+    ids=["amount on the first line", "amount on the last line"],
+)
+def test_a_wrapped_cell_is_one_cell(lines):
+    found = ledger("Item|Debit|Credit", "Nut|20.00|", *lines, "Bolt||500.00").read()
+    assert rows(found)[2] == (NAMES, "Annual boiler inspection\t180.00")
+
+
+def test_a_heading_inside_a_table_is_not_the_end_of_the_cell_above():
+    found = ledger("Item|Debit|Credit", "Cash at the bank|20.00|", "Tax|7.00|", "Liabilities||", "Loan||500.00").read()
+    assert [line for _, line in rows(found)[2:4]] == ["Tax\t7.00", "Liabilities"]
+
+
+def test_rules_part_cells_that_nearly_touch_and_join_a_name_to_its_amounts():
+    sheet = Sheet().cells(100, (74, 204), "Paid", "To").cells(120, (-198, 204), "20.00", "Ann")
+    sheet.cells(140, (-198, 204), "35.00", "Bob")
+    for x in (70, 201, 300):
+        sheet.rule((x, 88), (x, 145))
+    assert rows(sheet.read())[1:] == [("Paid\tTo", "20.00\tAnn"), ("Paid\tTo", "35.00\tBob")]
+
+
+def test_a_table_typed_with_spaces_has_columns():
+    sheet = Sheet()
+    for at, line in enumerate(("Item        Debit     Credit", "Nut         20.00", "Bolt                  500.00")):
+        sheet.put(72, 100 + 14 * at, line, font="cour")
+    assert rows(sheet.read())[1:] == [(NAMES, "Nut\t20.00"), (NAMES, "Bolt\t\t500.00")]
+
+
+def test_a_caption_names_no_column_and_a_name_may_stand_over_two():
+    sheet = Sheet().cells(172, (72, 130), "Table 3:", "Movements on the current account during the year")
+    sheet.put(275, 186, "Amounts in euros, net")
+    found = ledger("Item|Debit|Credit", "Nut|20.00|", "Bolt||500.00", sheet=sheet).read()
+    assert rows(found)[-1][0].split("\t")[-1] == "Amounts in euros, net Credit"
+
+
+@pytest.mark.parametrize("pages_before", [0, 2, 3, 4])
+def test_a_table_keeps_its_names_and_its_cut_row_on_the_next_page(monkeypatch, pages_before):
+    monkeypatch.setattr(pdf, "_PAGES_TOGETHER", 5)
+    monkeypatch.setattr(pdf, "_PAGES_HELD_BACK", 1)
+    sheet = Sheet()
+    for text in PROSE[:pages_before]:
+        sheet.line(100, text).turn()
+    ledger("Item|Debit|Credit", "Nut|20.00|", "Annual boiler||180.00", y=700, sheet=sheet).turn()
+    found = ledger("inspection||", "Bolt||500.00", "Screw||7.00", "Rivet||9.00", y=100, sheet=sheet).read()
+    assert rows(found)[2:4] == [(NAMES, "Annual boiler inspection\t\t180.00"), (NAMES, "Bolt\t\t500.00")]
+    assert flow(found).count("inspection") == 1
+
+
+def test_columns_that_are_drawn_row_by_row_are_read_in_turn():
+    left = [
+        "The court finds that the defendant",
+        "acted with the most gross and plain",
+        "negligence when he left the gate",
+    ]
+    right = [
+        "open overnight, and so it holds",
+        "that the tenant is to be paid for all",
+        "the sheep that were lost that week.",
+    ]
+    sheet = Sheet()
+    for at, texts in enumerate(zip(left, right, strict=True)):
+        sheet.cells(100 + 14 * at, (72, 300), *texts)
+    found = sheet.read()
+    assert (flow(found), rows(found)) == (" ".join(left + right), [])
+
+
+def test_a_numbered_list_and_justified_lines_are_no_tables():
+    sheet = Sheet()
+    for at, text in enumerate(PROSE):
+        sheet.cells(100 + 14 * at, (40, 72), f"{at + 1}.1", text)
+    for at, words in enumerate(
+        (("rent", "falls", "due", "monthly"), ("rent", "falls", "due", "weekly"), ("rent", "falls", "due", "daily"))
+    ):
+        x = 72
+        for word in words:
+            x = sheet.put(x, 300 + 14 * at, word) + 15
+    assert rows(sheet.read()) == []
