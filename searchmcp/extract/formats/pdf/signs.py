@@ -33,7 +33,7 @@ _SHAPES = _table(
 )
 _SOUNDS = _table({b"v": _VOWELS, b"c": _CONSONANTS, b"q": b"qQ", b"u": b"uU", b"s": b'!"#$%+<>@^|', b"x": b"\xc2\xc3"})
 # Each pattern starts with its rarest class, which lets the search skip ahead.
-_SPACED, _COMMA_IN_WORD, _LONG_WORD = re.compile(b" a a(?= )"), re.compile(b",aa"), re.compile(b"a{19,}")
+_SPACED, _COMMA_IN_WORD, _LONG_WORD = re.compile(b" a(?= a )"), re.compile(b",aa"), re.compile(b"a{19,}")
 # Five consonants or accented letters in a row, a q with no u, and a symbol before another or inside a word.
 _UNSPEAKABLE = [re.compile(run) for run in (b"ccccc", b"xxxxx", b"q[cvq]", b"s(?:s|(?<=[cvu]s)[cvu])")]
 _DIGIT_ON_WORD_OR_IN_AMOUNT = re.compile(rb"0(?:aaa|(?<=aaa0)|(?<=\$0))")
