@@ -1,7 +1,8 @@
 """Where sentences start and end.
 
 Lines are no guide, since PDFs and plain text wrap them. A sentence ends at its stop, at a blank
-line that no lower-case word follows, or before a line that opens a numbered clause or a list item.
+line that no lower-case word follows, after a line of capitals, or before a line that opens a numbered
+clause or a list item.
 """
 
 import re
@@ -23,6 +24,7 @@ _END = re.compile(
     rf"""[.!?。！？।॥؟۔။។\u2029\n](?:
         (?<=[.!?]) ["'”’)\]]* (?P<stop>\s+) (?=[^\sa-z,;:] | (?<=\n)[a-z]{{1,3}}[.)]\s)
       | (?<=[。！？।॥؟۔။។\u2029]) ["”’」』）]* \s*
+      | (?<=[A-Z]{{3}}\n) (?P<capitals>) (?=[A-Z][a-z])
       | (?<=\n) [ \t]* (?: \n\s* (?=[^\sa-z])
                          | (?= \d+\.(?:\d+\.?)*[ \t]+[A-Z] | [•▪●*\#-]+[ \t] | {CASELESS_NUMBERING} ) )
     )""",
@@ -41,6 +43,7 @@ PARAGRAPH_END = "\u2029"
 _THAI_LINE_END = re.compile(r"\n(?<=[\u0e01-\u0e4e]\n)")
 _LONE_NUMBER = re.compile(r"\d[\d.]*(?!\S)")
 _RUN_OF_PROSE = re.compile(r" [a-z]+ [a-z]+ [a-z]+ [a-z]+ [a-z]")
+_CONTENTS_ROW = re.compile(r"(?:[A-Za-z]+ )?\d+\.[\d.]*\t+[^\t\d]+\t+\d{1,3}")
 _WORDS_PER_ENTRY = 8
 _HEADING_CHARACTERS = 110
 # Capitals show nothing in a sentence that is all capitals, so such a heading has to be shorter.
@@ -79,6 +82,9 @@ def sentence_end(text: str, at: int) -> int:
 
 def _ends_sentence(text: str, found: re.Match[str]) -> bool:
     stop = found.start()
+    if found["capitals"] is not None:
+        line = text[text.rfind("\n", 0, stop) + 1 : stop]
+        return line.isupper() and len(line) <= _CAPITALS_HEADING_CHARACTERS
     if found["stop"] is None or text[stop] != ".":
         return True
     low = max(0, stop - 12)
@@ -114,6 +120,11 @@ def is_table_of_contents(sentence: str) -> bool:
         return False
     numbers = len(_LONE_NUMBER.findall(sentence))
     return numbers > 1 and numbers * _WORDS_PER_ENTRY > len(sentence.split()) and _has_mostly_capitals(sentence)
+
+
+def is_contents_row(row: str) -> bool:
+    """A row such as "9.6, Notices, 27", where a table of contents was laid out as a table."""
+    return _CONTENTS_ROW.fullmatch(row) is not None
 
 
 def line_around(text: str, start: int, end: int) -> Span:

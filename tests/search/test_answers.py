@@ -135,6 +135,11 @@ def test_a_heading_is_quoted_with_its_clause_and_before_a_mention(library):
     assert library.quotes("blank") == ["7.1 Left Blank."]
 
 
+def test_a_line_of_capitals_heads_the_sentences_under_it(library):
+    library.index({"a.txt": "It ends.\nVENUE AND NOTICES\nWrite to us.\nSuits go to court.\nPRICES\nThey are fixed."})
+    assert library.quotes("venue") == ["VENUE AND NOTICES Write to us. Suits go to court."]
+
+
 def test_a_match_that_spans_two_clauses_comes_last_and_is_cited_as_neither(library):
     text = f"8.2 A waiver is void by statute.\n\n9. Venue\n\n{FILLER * 3}\n\n10. Other\n\nThe venue is set by statute."
     library.index({"a.txt": text})

@@ -8,6 +8,7 @@ from searchmcp.model import CONTENT, Segment
 from searchmcp.search.matching.field_text import Excerpt, FieldText
 from searchmcp.text import sections
 from searchmcp.text.sentences import (
+    is_contents_row,
     is_heading,
     is_table_of_contents,
     line_around,
@@ -89,6 +90,7 @@ def _sentence(excerpt: Excerpt, field: int, match: Span, style: Style) -> Stretc
     is_in_margin, is_headed, straddles = field != CONTENT or bool(segment.aside), False, False
     if segment.is_rows:
         start, end = line_around(text, start - low, end - low)
+        is_in_margin = is_in_margin or is_contents_row(text[start:end])
     else:
         if match[1] > match[0] and _MAY_END_SENTENCE.search(passage.text, start, end):
             straddles = sections.crosses_sections(text, start - low, end - low)
@@ -97,6 +99,7 @@ def _sentence(excerpt: Excerpt, field: int, match: Span, style: Style) -> Stretc
         if not is_in_margin and is_heading(text[start:end]):
             with_body = _end_of_body(text, start, end, style)
             end, is_headed = with_body, with_body > end
+            is_in_margin = is_table_of_contents(text[start:end])
     start, end = low + start, low + end
     first, last = passage.tokens_before(start), passage.tokens_before(end) - 1
     return Stretch(field, excerpt, start, end, first, last, match, is_in_margin, is_headed, straddles)
