@@ -40,7 +40,7 @@ READERS = (
     Reader("sheets.delimited", 2, "csv/tsv/tab", "chardet", streams=True),
     Reader("text.json_text", 2, "json/jsonl/ndjson/ipynb", "chardet", streams=True),
     Reader("pdf.pdf", 2, "pdf", "pymupdf"),
-    Reader("media.image", 2, _PICTURES, "PIL lxml"),
+    Reader("media.image", 2, _PICTURES, "PIL lxml pillow_heif"),
     Reader("media.metafile", 2, "emf wmf", "PIL"),
     Reader("word.docx", 2, "docx docm dotx dotm", "docx2python office_oxide lxml msoffcrypto PIL"),
     Reader("word.legacy_word", 2, "doc/dot", "office_oxide olefile lxml msoffcrypto PIL"),

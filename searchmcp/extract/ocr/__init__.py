@@ -1,6 +1,7 @@
 """The text of scans and pictures. Importing this loads no engine, so the server may do it too."""
 
 import os
+from functools import lru_cache
 
 from searchmcp.errors import ReadError
 from searchmcp.extract.ocr import abilities, models
@@ -20,12 +21,22 @@ __all__ = [
 ]
 
 
+# A letterhead's logo comes again in every letter. Logos are small, which bounds the memory that they take here.
+_LOGO_BYTES, _LOGOS_KEPT = 500_000, 64
+
+
 def read_picture(picture: bytes, languages: str) -> Reading:
     """The text of an image file. What went wrong comes back as its gap."""
     if not capabilities(languages):
         return Reading("", f"OCR failed (nothing installed reads {languages})")
     try:
-        return _read(picture, abilities.tesseract_languages(languages), abilities.is_auto(languages))
+        read = _read_once if len(picture) <= _LOGO_BYTES else _read
+        return read(
+            picture,
+            tuple(abilities.tesseract_languages(languages)),
+            abilities.is_auto(languages),
+            models.are_installed(),
+        )
     except ReadError as error:
         return Reading("", f"a picture could not be read: {error}")
     except OcrError as error:
@@ -35,13 +46,16 @@ def read_picture(picture: bytes, languages: str) -> Reading:
         return Reading("", f"OCR failed ({type(error).__name__})")
 
 
-def _read(picture: bytes, languages: list[str], is_auto: bool) -> Reading:
-    if not models.are_installed():
+def _read(picture: bytes, languages: tuple[str, ...], is_auto: bool, has_models: bool) -> Reading:
+    if not has_models:
         from searchmcp.extract.ocr import whole_page
 
-        return whole_page.read(picture, languages, is_auto)
+        return whole_page.read(picture, list(languages), is_auto)
     # NumPy and OpenCV would each set memory aside for a thread on every core as they load.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from searchmcp.extract.ocr import page
 
-    return page.read(picture, languages, is_auto)
+    return page.read(picture, list(languages), is_auto)
+
+
+_read_once = lru_cache(_LOGOS_KEPT)(_read)

@@ -22,6 +22,8 @@ _STEP = 8
 _SURE_LETTER, _POSSIBLE_LETTER = 0.75, 0.01
 # A word that is less likely than this to be right was not read.
 _UNREAD_WORD = 0.3
+# So many pairs of neighbouring letters show the usual spacing of a line.
+_ENOUGH_PAIRS = 5
 _SECOND_LOOK_ZOOM = 0.75
 _WORD = re.compile("[0-9A-Za-zÀ-ɏ]+|\\w")
 # It knows only some of the letters of these two, and drops the others without a sign of doubt.
@@ -63,6 +65,7 @@ def half_known_script(text: str) -> str:
 
 
 def _attempt(strip: Grey, letters: list[_Letter]) -> Attempt:
+    letters = _with_lost_spaces(strip, letters)
     text = " ".join("".join(letter.text for letter in letters).split())
     if not text:
         return Attempt()
@@ -75,6 +78,24 @@ def _attempt(strip: Grey, letters: list[_Letter]) -> Attempt:
     right = _word_likelihoods(letters)
     has_hole = covered.has_hole or (min(right) < _UNREAD_WORD and as_english == text)
     return Attempt(text, share, has_hole, as_english, 1 - fmean(right))
+
+
+def _with_lost_spaces(strip: Grey, letters: list[_Letter]) -> list[_Letter]:
+    """The model runs words together in typewriter type. Such a space shows as a wide gap and a long step."""
+    pairs = [pair for pair in pairwise(letters) if all(each.text.isascii() and each.text.isalnum() for each in pair)]
+    if len(pairs) < _ENOUGH_PAIRS:
+        return letters
+    contrast = np.abs(strip - np.median(strip))[STRIP_HEIGHT // 6 : -STRIP_HEIGHT // 6].max(axis=0)
+    is_inked = contrast > np.percentile(contrast, 90) * 0.4
+    gaps = [np.diff(np.flatnonzero([1, *is_inked[one.column : other.column], 1])).max() for one, other in pairs]
+    wide = max(STRIP_HEIGHT / 4, 2.5 * median(gaps))
+    long = 1.5 * median(other.column - one.column for one, other in pairs)
+    spaces = [
+        _Letter(other.column - 1, [(" ", 1)])
+        for (one, other), gap in zip(pairs, gaps, strict=True)
+        if gap >= wide and other.column - one.column >= long
+    ]
+    return sorted(letters + spaces, key=lambda letter: letter.column)
 
 
 def _extents(letters: list[_Letter]) -> Iterator[tuple[int, int]]:

@@ -1,8 +1,8 @@
 import pytest
-from PIL import Image, ImageChops, ImageFilter, ImageOps
+from PIL import ExifTags, Image, ImageChops, ImageFilter, ImageOps
 
 from searchmcp.extract import ocr
-from searchmcp.extract.ocr import Reading, tesseract
+from searchmcp.extract.ocr import Reading, models, tesseract
 from searchmcp.model import Status
 from tests.extract.driving import flow, part, parts, pdf_document, picture_of, zip_of
 from tests.extract.ocr.pages import CLAUSE, THAI, needs_language, needs_models, read, saved, scan, scenery
@@ -56,6 +56,27 @@ def test_a_blurred_page_in_uneven_light_is_read():
     page = scan(CLAUSE, dpi=200).filter(ImageFilter.GaussianBlur(1.2))
     shadow = Image.linear_gradient("L").rotate(90).resize(page.size).point(lambda shade: 70 + shade * 0.7)
     assert read(ImageChops.multiply(page, shadow)) == Reading(CLAUSE)
+
+
+def test_typewritten_words_stay_apart_and_numbers_whole():
+    text = "Happy New Year 2003 to all 1111 of you"
+    assert read(scan(f'<pre style="font-size: 16px">{text}</pre>', dpi=300)) == Reading(text)
+
+
+def test_a_picture_that_comes_again_is_read_once(monkeypatch):
+    logo = scan("Acme Freight")
+    assert read(logo) == Reading("Acme Freight")
+    monkeypatch.setattr(models, "run", None)
+    assert read(logo) == Reading("Acme Freight")
+
+
+def test_a_photo_in_heic_is_read_upright():
+    pillow_heif = pytest.importorskip("pillow_heif")
+    pillow_heif.register_heif_opener()
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.Artist] = 6, "Ann Lee"
+    found = part("a.heic", saved(scan(CLAUSE).rotate(90, expand=True), "HEIF", exif=exif.tobytes()), "auto")
+    assert (flow(found), found.properties, found.status) == (CLAUSE, {"author": "Ann Lee"}, Status.INDEXED)
 
 
 def test_light_print_on_dark_is_read():

@@ -17,7 +17,7 @@ from searchmcp.extract.items import Item, OcrPage
 from searchmcp.extract.source import Source
 
 # Named, so that Pillow never hands a file to an outside program, as it would for EPS.
-_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "DIB", "GIF", "WEBP", "AVIF", "JPEG2000", "PSD", "PPM")
+_FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "DIB", "GIF", "WEBP", "AVIF", "HEIF", "JPEG2000", "PSD", "PPM")
 _SHORTEST_LINE = 100
 _SQUARE_ICON_SIDE = 256
 _THINNEST_TEXT = 12
@@ -49,8 +49,8 @@ def embedded(data: bytes, place: str = "", page: int | None = None) -> OcrPage |
                 return None
     except DamagedError:
         return None
-    except TooLargeError:
-        # Rendering fails in the same way, so that the picture is counted with that reason.
+    except (TooLargeError, ModuleNotFoundError):
+        # OCR fails in the same way, so that the picture is counted.
         pass
     return OcrPage(partial(_embedded_for_ocr, data), place, page)
 
@@ -71,6 +71,8 @@ def opened(source: Source) -> Iterator[ImageFile]:
     # Pillow warns of odd metadata and of large pictures. Size is checked here, before any decoding.
     warnings.filterwarnings("ignore", module=r"PIL\.")
     Image.init()
+    if _is_heic(source.read(12)):
+        _add_heic_decoder()
     try:
         with source.open() as stream, Image.open(stream, formats=_known_formats()) as picture:
             yield picture
@@ -110,7 +112,7 @@ def grey(file: bytes, least_pixels: int = _OCR_PIXELS) -> tuple[Image.Image, boo
         picture.draft("L", (math.ceil(width * zoom), math.ceil(height * zoom)))
         try:
             picture.load()
-        except OSError as error:
+        except (OSError, EOFError, ValueError) as error:
             raise DamagedError("the picture is cut short or corrupt") from error
         return _within_ocr_size(as_seen(picture, "L")), picture.size == (width, height)
 
@@ -132,6 +134,17 @@ def _within_ocr_size(picture: Image.Image) -> Image.Image:
 def _check_size(picture: Image.Image) -> None:
     if picture.width * picture.height > limits.PICTURE_PIXELS:
         raise _too_many_pixels()
+
+
+def _is_heic(head: bytes) -> bool:
+    return head[4:8] == b"ftyp" and head[8:] not in (b"avif", b"avis")
+
+
+def _add_heic_decoder() -> None:
+    """Only when it is needed: it is slow to load, and has no wheels for some systems."""
+    import pillow_heif
+
+    pillow_heif.register_heif_opener(decode_threads=1, depth_images=False, aux_images=False)
 
 
 def _known_formats() -> list[str]:

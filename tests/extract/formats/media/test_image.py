@@ -34,6 +34,12 @@ def test_an_icon_is_no_scan(size):
     assert part("a.png", blank("PNG", size)).status == Status.INDEXED
 
 
+def test_an_embedded_picture_goes_to_ocr_if_it_has_room_for_a_line():
+    line = blank("PNG", (120, 16))
+    assert image.embedded(line, "p. 2", 2).render() == line
+    assert [image.embedded(data) for data in (blank("PNG", (48, 48)), b"<svg/>", b"")] == [None] * 3
+
+
 @pytest.mark.parametrize(("kind", "pages"), [("TIFF", 3), ("GIF", 1)])
 def test_only_the_frames_of_a_tiff_are_pages(kind, pages):
     more = [Image.new("RGB", (300, 200), colour) for colour in ("red", "blue")]
