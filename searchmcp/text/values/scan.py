@@ -95,8 +95,9 @@ class _Scanner:
     def _read(self, figure: re.Match[str], position: int, done: int, values: list[tuple[Any, ...]]) -> int:
         """Add the values of a figure that takes a closer look, and return where they end."""
         start, end = figure.span()
-        if CODE_LETTER.match(self._text[start - 1]) and self._previous(start) not in _telling_neighbours()[0]:
-            # The digits are the end of a word, as in H2O or inv2041.
+        # Digits that end a word, as in inv2041, are no value, unless a lost space joined them: "as of1 August".
+        touches_word = CODE_LETTER.match(self._text[start - 1]) and figure[1] not in lexicon.months()
+        if touches_word and self._previous(start) not in _telling_neighbours()[0]:
             return end
         cell = self._cell_at(start) if self._is_rows else None
         if cell and (known := self._known_cells.get(cell)):
