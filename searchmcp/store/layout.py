@@ -52,6 +52,7 @@ def unread_scans(snapshot: Snapshot) -> frozenset[int]:
     return frozenset(snapshot.database.column(sql, _STAMP_TOKENS))
 
 
+@fact
 def row_starts(snapshot: Snapshot, document: int) -> Sequence[int]:
     starts = array("I", snapshot.database.value(f"SELECT tokens FROM row_starts WHERE {_OF_DOCUMENT}", document) or b"")
     if sys.byteorder == "big":

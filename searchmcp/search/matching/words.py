@@ -5,8 +5,8 @@ from itertools import islice, repeat
 
 from searchmcp.query.plan import Run, Words
 from searchmcp.search.matching import filters
-from searchmcp.search.matching.positions import Hits, merge, narrowed, one_per_span
-from searchmcp.store import layout, match
+from searchmcp.search.matching.positions import Hits, merge, one_per_span
+from searchmcp.store import inventory, layout, match
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
 
@@ -27,11 +27,14 @@ class WordFinder:
 
     def counts(self, words: Words, within: Set[int] | None) -> dict[int, int]:
         """How many hits each document has, without making them. The runs must have no checks."""
-        if any(run.cases for run in words.runs):
+        has_phrase, with_tables = any(len(run.slots) > 1 for run in words.runs), layout.with_tables(self._snapshot)
+        # Where many documents have tables, counting first and then sifting those would go through most twice.
+        has_many_tables = has_phrase and len(with_tables) * 4 > inventory.totals(self._snapshot).rows
+        if has_many_tables or any(run.cases for run in words.runs):
             return self._sifted_counts(words, within)
         found = self._postings.occurrences([p for run in words.runs for p in _phrases(words, run).values()], within)
-        if any(len(run.slots) > 1 for run in words.runs):
-            tables = narrowed(layout.with_tables(self._snapshot), found.keys())
+        if has_phrase:
+            tables = found.keys() & with_tables
             for document in tables:
                 del found[document]
             found.update(self._sifted_counts(words, tables) if tables else {})
