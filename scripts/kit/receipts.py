@@ -43,7 +43,7 @@ def found():
             total = _search(service, label, total_of(label))
             outcomes.words.update(words)
             outcomes.totals[total.documents_found > 0] += 1
-            is_counted = total.coverage.pages_without_text > 0
+            is_counted = service.list_documents(requests.ListRequest(label["file"])).documents[0].status != "indexed"
             outcomes.honest[is_counted or words[True] >= _READ_BADLY * words.total()] += 1
     return outcomes
 

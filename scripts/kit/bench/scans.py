@@ -115,7 +115,8 @@ def _index(work, folder):
 
 def _text(work, folder, name):
     with service_on(folder, work / "indexes" / f"ocr-{folder.name}") as service:
-        return service.read_document(requests.ReadRequest(name, max_characters=1_000_000)).text
+        pieces = service.read_document(requests.ReadRequest(name, max_characters=1_000_000)).pieces
+    return "\n".join(piece.text for piece in pieces)
 
 
 def _share(typed, read):

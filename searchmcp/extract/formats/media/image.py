@@ -13,14 +13,12 @@ from PIL.ImageFile import ImageFile
 from searchmcp.errors import DamagedError, TooLargeError
 from searchmcp.extract import limits
 from searchmcp.extract.formats.media import image_properties
+from searchmcp.extract.formats.media.picture_size import may_hold_text
 from searchmcp.extract.items import Item, OcrPage
 from searchmcp.extract.source import Source
 
 # Named, so that Pillow never hands a file to an outside program, as it would for EPS.
 _FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "DIB", "GIF", "WEBP", "AVIF", "HEIF", "JPEG2000", "PSD", "PPM")
-_SHORTEST_LINE = 100
-_SQUARE_ICON_SIDE = 256
-_THINNEST_TEXT = 12
 _OCR_PIXELS = 25_000_000
 # OpenCV cuts lines only out of pictures whose sides fit in 15 bits.
 _OCR_SIDE = 32_000
@@ -153,11 +151,3 @@ def _known_formats() -> list[str]:
 
 def _too_many_pixels() -> TooLargeError:
     return TooLargeError(f"over {limits.PICTURE_PIXELS // 1_000_000} million pixels")
-
-
-def may_hold_text(width: int, height: int) -> bool:
-    """Whether a picture of so many pixels has room for a line of text that can be read."""
-    shorter, longer = sorted((width, height))
-    # Icons are square, and come in sizes up to that at which a stamp or a label begins to be legible.
-    is_square_icon = width == height <= _SQUARE_ICON_SIDE
-    return shorter >= _THINNEST_TEXT and longer >= _SHORTEST_LINE and not is_square_icon

@@ -8,7 +8,8 @@ from PIL import Image
 
 from searchmcp.errors import DamagedError
 from searchmcp.extract.decode import decode
-from searchmcp.extract.formats.media.image import for_ocr, may_hold_text
+from searchmcp.extract.formats.media.image import for_ocr
+from searchmcp.extract.formats.media.picture_size import may_hold_text
 from searchmcp.extract.items import Item, OcrPage, Problem
 from searchmcp.extract.source import Source
 from searchmcp.model import Block

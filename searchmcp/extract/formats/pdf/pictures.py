@@ -7,6 +7,7 @@ import pymupdf
 import xxhash
 from pymupdf import mupdf
 
+from searchmcp.extract.formats.media.picture_size import may_hold_text
 from searchmcp.extract.formats.pdf.layout import Area, Layout, area_of
 from searchmcp.extract.formats.pdf.lines import Line
 
@@ -113,8 +114,6 @@ def _joined(layout: Layout) -> list[_Picture]:
 
 
 def _has_room_for_text(picture: _Picture) -> bool:
-    from searchmcp.extract.formats.media.image import may_hold_text
-
     width, height = picture.area.right - picture.area.left, picture.area.bottom - picture.area.top
     is_shown_large = min(width, height) >= _THINNEST and max(width, height) >= _SHORTEST
     return is_shown_large and may_hold_text(round(width * picture.density), round(height * picture.density))

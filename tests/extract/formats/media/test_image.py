@@ -29,13 +29,13 @@ def test_a_picture_waits_for_ocr(kind):
     assert (found.status, found.pages_without_text) == (Status.PAGES_WITHOUT_TEXT, 1)
 
 
-@pytest.mark.parametrize("size", [(64, 64), (256, 256), (900, 2)])
+@pytest.mark.parametrize("size", [(64, 64), (128, 96), (900, 2)])
 def test_an_icon_is_no_scan(size):
     assert part("a.png", blank("PNG", size)).status == Status.INDEXED
 
 
 def test_an_embedded_picture_goes_to_ocr_if_it_has_room_for_a_line():
-    line = blank("PNG", (120, 16))
+    line = blank("PNG", (60, 14))
     assert image.embedded(line, "p. 2", 2).render() == line
     assert [image.embedded(data) for data in (blank("PNG", (48, 48)), b"<svg/>", b"")] == [None] * 3
 
