@@ -4,10 +4,11 @@ import re
 from bisect import bisect
 from itertools import pairwise
 
-from searchmcp.extract.formats.pdf.grid import VALUE, Grid
+from searchmcp.extract.formats.pdf.grid import Grid
 from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import UPRIGHT, Glyph, Line
 from searchmcp.extract.formats.pdf.right_to_left import RIGHT_TO_LEFT, reads_from_right
+from searchmcp.extract.formats.pdf.strips import VALUE
 
 _PADDING = re.compile(r"\S {3,}\S|\d  [\d$(]")
 # As shares of the size of the type, these are wider than a space, than two, and than a stretched one.

@@ -3,9 +3,10 @@
 import re
 from itertools import pairwise
 
-from searchmcp.extract.formats.pdf.grid import VALUE, Cell, Grid, Strip
+from searchmcp.extract.formats.pdf.grid import Grid
 from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import overlap
+from searchmcp.extract.formats.pdf.strips import VALUE, Cell, Strip
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/–]\d{2,4})?\W?")
 _MOST_HEADER_ROWS = 6

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from searchmcp.extract.formats.pdf import accents
 from searchmcp.extract.formats.pdf.furniture import FEWEST_NUMBERS, LINE_STEPS
-from searchmcp.extract.formats.pdf.grid import COLUMN_JUMP, LIST_LABEL, VALUE
 from searchmcp.extract.formats.pdf.layout import Layout
 from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE
 from searchmcp.extract.formats.pdf.marks import THICKEST_RULE
+from searchmcp.extract.formats.pdf.strips import COLUMN_JUMP, LIST_LABEL, VALUE
 
 
 def _table(classes: dict[bytes, bytes]) -> bytes:

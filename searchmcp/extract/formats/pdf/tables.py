@@ -5,11 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from searchmcp.extract.formats.pdf.cutting import at_gutters
-from searchmcp.extract.formats.pdf.grid import LIST_LABEL, Cell, Grid, grids
+from searchmcp.extract.formats.pdf.grid import Grid, grids
 from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import Line
 from searchmcp.extract.formats.pdf.right_to_left import reads_from_right
 from searchmcp.extract.formats.pdf.rows import Row, header_of, rows_of
+from searchmcp.extract.formats.pdf.strips import LIST_LABEL, Cell
 from searchmcp.extract.headers import ROWS_EXAMINED, find_header
 from searchmcp.extract.tables import is_layout
 

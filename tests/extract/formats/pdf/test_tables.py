@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from searchmcp.extract.formats.pdf import pdf
@@ -100,3 +102,30 @@ def test_a_numbered_list_and_justified_lines_are_no_tables():
         for word in words:
             x = sheet.put(x, 300 + 14 * at, word) + 15
     assert rows(sheet.read()) == []
+
+
+def scattered(seed):
+    """Two pages of pieces in rough rows and columns, with rules among them, and the words that they hold."""
+    chance, sheet, words = random.Random(seed), Sheet(), []
+    for _ in range(2):
+        y, columns = 60, sorted(chance.sample(range(40, 480, 70), chance.randint(2, 5)))
+        for _ in range(chance.randint(1, 14)):
+            y += chance.choice((6, 13, 13, 13, 20, 50))
+            for x in chance.sample(columns, chance.randint(1, len(columns))):
+                words.append(chance.choice(("item{}e", "Item{}e", "{}.50")).format(100 + len(words)))
+                text = chance.choice(("{}", "{}", "$ {}", "{} and so", "{}:")).format(words[-1])
+                sheet.put(x + chance.choice((0, 0, 4)), y + chance.choice((0, 0, 0, 3)), text, chance.choice((8, 8, 6)))
+            if chance.random() < 0.3:
+                sheet.rule((30, y + 4), (560, y + 4))
+        for x in columns if chance.random() < 0.5 else ():
+            sheet.rule((x - 2, 55), (x - 2, y + 4))
+        sheet.turn()
+    return sheet, words
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_whatever_the_layout_each_word_is_kept_once(seed):
+    sheet, words = scattered(seed)
+    found = sheet.read()
+    text = " ".join(block.text for block in found.blocks)
+    assert (found.status, [word for word in words if text.count(word) != 1]) == ("indexed", [])
