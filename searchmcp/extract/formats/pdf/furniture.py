@@ -13,6 +13,8 @@ _WORDS_OF_ONE_LETTER = "AIO"
 _LEADING_NUMBER = re.compile(r" *(\d{1,4})(?: +|$)")
 LINE_STEPS = (1, 2, 3, 5, 10)
 FEWEST_NUMBERS, _FEWEST_TYPED_NUMBERS = 3, 8
+# A page with more lone numbers than this holds tables.
+_MOST_NUMBERS = 300
 _NOTE_NUMBER = re.compile(r"\s*[(\[]?(\d{1,3}|[a-z](?!\w)|[*†‡]+)")
 # In sizes of the type: the widest gap between two notes, and between the notes and the rule over them.
 _NOTE_GAP, _RULE_GAP = 1.4, 2.2
@@ -34,7 +36,8 @@ def with_initials_joined(lines: list[Line]) -> tuple[list[Line], list[str]]:
     """The lines with each drop capital on its word. Beside them, the words that may stand without it."""
     initials: list[Line] = []
     others: list[str] = []
-    for initial in lines:
+    usual = median_low([line.box.size for line in lines])
+    for initial in (line for line in lines if line.box.size > INITIAL_SIZE * usual):
         letter = initial.text.strip()
         if _INITIAL.fullmatch(letter) and (first := _line_beside(initial, lines)):
             if letter in _WORDS_OF_ONE_LETTER:
@@ -82,7 +85,7 @@ def without_line_numbers(lines: list[Line]) -> tuple[list[Line], str]:
 def _columns(numbers: list[Line]) -> list[list[Line]]:
     """The runs of numbers that stand one under another and rise by one step."""
     columns: list[list[Line]] = []
-    for line in sorted(numbers, key=lambda line: line.box.baseline) if len(numbers) >= FEWEST_NUMBERS else ():
+    for line in sorted(numbers, key=lambda line: line.box.baseline) if len(numbers) <= _MOST_NUMBERS else ():
         for column in columns:
             step = int(line.text) - int(column[-1].text)
             steps = (int(column[1].text) - int(column[0].text),) if len(column) > 1 else LINE_STEPS

@@ -70,10 +70,11 @@ def groups_of(lines: list[Line]) -> list[list[Line]]:
             spans[start][0] > bottom + ROW_GAP * box.size or _is_new_column(line, groups[start:])
         ):
             first = start = len(groups)
-        if start < len(groups):
-            top, bottom = min(top, spans[start][0]), max(bottom, *(span[1] for span in spans[start:]))
-        groups[start:] = [[*(one for group in groups[start:] for one in group), line]]
-        spans[start:] = [(top, bottom)]
+        groups.append([line])
+        spans.append((top, bottom))
+        groups[start] += [one for group in groups[start + 1 :] for one in group]
+        spans[start] = (min(span[0] for span in spans[start:]), max(span[1] for span in spans[start:]))
+        del groups[start + 1 :], spans[start + 1 :]
     return groups
 
 
@@ -119,9 +120,10 @@ def _cells(lines: list[Line]) -> list[Cell]:
             cells[-1].take(cell)
         else:
             cells.append(cell)
-    for cell in cells:
-        if len(cell.lines) > 1:
-            cell.lines = [line for line in lines if line in cell.lines]
+    if len(cells) < len(lines):
+        order = {line: at for at, line in enumerate(lines)}
+        for cell in cells:
+            cell.lines.sort(key=order.__getitem__)
     return cells
 
 
