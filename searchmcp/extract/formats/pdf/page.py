@@ -75,4 +75,4 @@ def _add_text(found: Page, layout: Layout) -> None:
             line.text.strip(): line.box.left for line in reading.lines[:_OPENING_LINES] if FENCE not in line.text
         }
     if reading.untrusted:
-        found.unread = pictures.with_untrusted(found.unread, reading.untrusted, layout)
+        found.unread = pictures.with_area(found.unread, reading.untrusted, layout, with_text=True)

@@ -1,6 +1,7 @@
 """The parts of a page that only OCR can read: which they are, and their images."""
 
 import math
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import pymupdf
@@ -26,6 +27,7 @@ _MOST_PICTURES = 6
 _SCANT_CHARACTERS = 200
 # Letters turned into outlines are drawings: this many small ones on a page with scant text may be words.
 _OUTLINES, _OUTLINE_POINTS = 12, 40
+_LETTERS_IN_A_ROW = 5
 
 
 class Region(NamedTuple):
@@ -52,18 +54,23 @@ def regions(layout: Layout) -> list[Region]:
     if len(pictures) > _MOST_PICTURES:
         blocks = [block for picture in pictures for block in picture.blocks]
         pictures = [_Picture(around([one.area for one in pictures]), max(one.density for one in pictures), blocks)]
-    return [Region(one.area, _resolution(one), _identity(one)) for one in pictures]
+    found = [Region(one.area, _resolution(one), _identity(one)) for one in pictures]
+    if len(layout.drawn) > _LETTERS_IN_A_ROW and (words := _outlined_words(layout)):
+        found = with_area(found, words, layout, with_text=False)
+    return found
 
 
-def with_untrusted(pictures: list[Region], lines: list[Area], layout: Layout) -> list[Region]:
-    """Adds one region round the lines whose text is wrong. It takes in the pictures that it touches."""
+def with_area(pictures: list[Region], lines: list[Area], layout: Layout, *, with_text: bool) -> list[Region]:
+    """Adds one region round these lines. It takes in the pictures that it touches."""
     left, top, right, bottom = around(lines)
     area = Area(left - _MARGIN, top - _MARGIN, right + _MARGIN, bottom + _MARGIN)
     touched = [picture for picture in pictures if _touch(picture.area, area)]
     area = _shared(around([area, *(picture.area for picture in touched)]), layout.sheet)
     if area.left >= area.right or area.top >= area.bottom:
         return pictures
-    return [Region(area, with_text=True), *(picture for picture in pictures if picture not in touched)]
+    # A logo that is drawn as outlines is the same shapes in the same places on each page.
+    identity = None if with_text or touched else hash(tuple(lines))
+    return [Region(area, FINEST, identity, with_text), *(picture for picture in pictures if picture not in touched)]
 
 
 def image_of(document: pymupdf.Document, number: int, region: Region) -> bytes:
@@ -162,6 +169,22 @@ def _identity(picture: _Picture) -> int | None:
 def _has_outlines(layout: Layout) -> bool:
     small = [one for one in layout.drawings if 2 < one.bottom - one.top < _OUTLINE_POINTS and one.right - one.left > 2]
     return len(small) >= _OUTLINES
+
+
+def _outlined_words(layout: Layout) -> list[Area]:
+    """Small shapes of several widths that stand close together on one line, as letters do and bars and boxes do not."""
+    lines: dict[int, list[Area]] = {}
+    for _, left, top, right, bottom, _, _, _ in layout.drawn:
+        if 3 < bottom - top < _OUTLINE_POINTS and 0.15 * (bottom - top) < right - left < 1.6 * (bottom - top):
+            lines.setdefault(round(bottom), []).append(Area(left, top, right, bottom))
+    words = []
+    for shapes in lines.values():
+        close = sum(0 < after.left - one.right < (one.bottom - one.top) / 3 for one, after in pairwise(sorted(shapes)))
+        if close >= _LETTERS_IN_A_ROW and len({round(one.right - one.left, 1) for one in shapes}) > 3:
+            left, top, right, bottom = around(shapes)
+            # Letters that sink below the line are not among the shapes.
+            words.append(Area(left - 2 * (bottom - top), top, right + 2 * (bottom - top), bottom + (bottom - top) / 2))
+    return words
 
 
 def _shared(one: Area, other: Area) -> Area:

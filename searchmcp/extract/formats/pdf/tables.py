@@ -10,7 +10,7 @@ from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import Line
 from searchmcp.extract.formats.pdf.right_to_left import reads_from_right
 from searchmcp.extract.formats.pdf.rows import Row, header_of, rows_of
-from searchmcp.extract.formats.pdf.strips import LIST_LABEL, Cell
+from searchmcp.extract.formats.pdf.strips import LIST_LABEL, VALUE, Cell
 from searchmcp.extract.headers import ROWS_EXAMINED, find_header
 from searchmcp.extract.tables import is_layout
 
@@ -18,6 +18,7 @@ from searchmcp.extract.tables import is_layout
 FENCE = "\ufffc"
 STAND_IN = re.compile(rf"\s*{FENCE}(\d+)[^{FENCE}]*{FENCE}\s*")
 _TEXT_SHOWN = 300
+_FIELD = re.compile(r"[^\W\d][\w .]{0,20}:")
 # In sizes of the type.
 _NARROWEST_PROSE = 9
 
@@ -47,7 +48,9 @@ def arranged(lines: list[Line], rules: list[Area], uprights: list[Area]) -> tupl
             rows = rows_of(grid, rules)
             cells = [cell for row in rows for _, cell in sorted(row.cells.items())]
             taken = [line for cell in cells for line in cell.lines]
-            if _is_table(rows, grid, uprights):
+            if _is_form(rows):
+                placed = _unmixed(cells, grid)
+            elif _is_table(rows, grid, uprights):
                 tables.append(_table(rows, grid))
                 placed = [_stand_in(len(tables) - 1, tables[-1], taken[0])]
             elif any(len(cell.lines) > 2 for cell in cells):
@@ -101,14 +104,18 @@ def _unmixed(cells: list[Cell], grid: Grid) -> list[Line]:
     return _in_turn(cells) if is_mixed else []
 
 
+def _is_form(rows: list[Row]) -> bool:
+    """Labels and answers, as in the block where two parties sign, are read like prose."""
+    wide = [row for row in rows if len(row.cells) > 1]
+    labelled = sum(any(_FIELD.match(cell.text) for cell in row.cells.values()) for row in wide)
+    return 2 * labelled > len(wide) and 2 * sum(bool(row.values()) for row in wide) < len(wide)
+
+
 def _is_table(rows: list[Row], grid: Grid, uprights: list[Area]) -> bool:
     wide = [row for row in rows if len(row.cells) > 1]
     if not wide or is_layout([[cell.text for cell in row.cells.values()] for row in rows]):
         return False
-    # A numbered list has a label, or several, and then its text.
-    if all(LIST_LABEL.fullmatch(cell.text) for row in wide for _, cell in sorted(row.cells.items())[:-1]) and not all(
-        max(row.cells) in row.values() for row in wide[1:]
-    ):
+    if 2 * sum(map(_is_list_item, wide)) >= len(wide):
         return False
     if len(wide) == 1 and len(wide[0].cells) == 2:
         return False
@@ -121,6 +128,12 @@ def _is_table(rows: list[Row], grid: Grid, uprights: list[Area]) -> bool:
     # Justified lines fall apart at their widest gaps, but those do not line up.
     lined_up = sum(_are_lined_up(above, below) for above, below in pairwise(wide))
     return lined_up >= (1 if any(row.values() for row in wide) else 2) and 2 * lined_up >= len(wide) - 1
+
+
+def _is_list_item(row: Row) -> bool:
+    """Whether it is a label, or several, and then text."""
+    *labels, text = (cell.text for _, cell in sorted(row.cells.items()))
+    return all(LIST_LABEL.fullmatch(label) for label in labels) and not VALUE.fullmatch(text) and len(text) > 3
 
 
 def _are_lined_up(above: Row, below: Row) -> bool:

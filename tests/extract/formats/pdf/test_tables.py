@@ -91,8 +91,10 @@ def test_columns_that_are_drawn_row_by_row_are_read_in_turn():
     assert (flow(found), rows(found)) == (" ".join(left + right), [])
 
 
-def test_a_numbered_list_and_justified_lines_are_no_tables():
+def test_numbered_lists_signature_blocks_and_justified_lines_are_no_tables():
     sheet = Sheet()
+    for at, line in enumerate(("By: Ann Lee|By: Bob Roy", "Title: Director|Title: Owner", "Place: Leeds|Place: York")):
+        sheet.cells(500 + 14 * at, (72, 300), *line.split("|"))
     for at, text in enumerate(PROSE):
         sheet.cells(100 + 14 * at, (40, 72), f"{at + 1}.1", text)
     for at, words in enumerate(

@@ -3,6 +3,7 @@
 import io
 import string
 
+import pymupdf
 import pytest
 from PIL import Image
 
@@ -103,3 +104,13 @@ def test_a_picture_on_a_typed_page_is_read(rotation):
     sheet.page.set_rotation(rotation)
     found = sheet.read("eng")
     assert has_phrase(found, "demurrage is charged") and found.status == Status.INDEXED
+
+
+def test_a_heading_drawn_as_outlines_on_a_typed_page_is_counted_and_a_chart_is_not():
+    drawing = Sheet().line(60, "Schedule of demurrage").page.get_svg_image()
+    outlined = pymupdf.open(stream=pymupdf.open(stream=drawing.encode(), filetype="svg").convert_to_pdf())
+    heading, chart = Sheet().prose(), Sheet().prose()
+    heading.page.show_pdf_page(heading.page.rect, outlined)
+    for at in range(20):
+        chart.page.draw_rect((72 + 10 * at, 400 - 8 - at, 81 + 10 * at, 400), fill=(0, 0, 0))
+    assert (heading.read().pages_without_text, chart.read().pages_without_text) == (1, 0)
