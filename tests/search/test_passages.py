@@ -7,6 +7,7 @@ from kit.contracts import write_pdf
 
 from searchmcp import PassagesRequest
 from searchmcp.errors import QueryError
+from searchmcp.search.passages import seeds
 
 FILLER = "Nothing of note is said in this sentence at all. "
 
@@ -120,3 +121,13 @@ def test_a_search_for_a_question_or_a_misquoted_phrase_shows_the_way(library):
     assert "find_passages" in library.search("The tenant pays the rent?").hint
     hint = library.search('"the tenant pays the rent within five days"').hint
     assert "‘a.txt, line 1, §7.1’: “The tenant pays the rent within ten days”" in hint
+
+
+def test_in_a_large_index_a_common_word_still_decides_among_equal_places(library, monkeypatch):
+    files = {f"{n:02}.txt": f"The audit is due. {FILLER * 20}The fee is due. A fee." for n in range(60)}
+    library.index(files | {f"other{n}.txt": FILLER for n in range(9)})
+    library.index({"last.txt": f"{FILLER * 20}The audit fee is due."})
+    monkeypatch.setattr(seeds, "_POSITIONS", 70)
+    monkeypatch.setattr(seeds, "_SHORTLIST", 65)
+    found = ask(library, "audit fee", max_results=99, per_document=1).passages
+    assert found[0].file_path == "last.txt" and len(found) == 61

@@ -24,7 +24,7 @@ from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.tokens import TOKEN_MASK, Span, tokens
 
 # Passages that are read before the first is given out, and for each one after that.
-_FIRST_READS, _FURTHER_READS = 30, 1
+_FIRST_READS, _MOST_FIRST_READS, _FURTHER_READS = 30, 90, 1
 # Of one document, this many are read for each that it may give.
 _READS_PER_PASSAGE = 4
 _EFFORT_FOR_EVERY_DOCUMENT = 40
@@ -49,7 +49,7 @@ class Ranker:
         """Scores never rise from one passage to the next."""
         reader = _Reader(self._snapshot, self._scorer, per_document * _READS_PER_PASSAGE)
         reads = reader.read_each(find_seeds(self._snapshot, self.terms, within).best_first())
-        first = list(islice(reads, _FIRST_READS))
+        first = _first_reads(reads)
         lent = self._lent(first) if within == self._visible else self._lent_by_all
         given: Counter[int] = Counter()
         pool, ceiling = _Pool(self._snapshot, lambda read: with_lent_words(read, lent)), float("inf")
@@ -85,11 +85,22 @@ class Ranker:
         """One document alone cannot show how the thing that was asked for is usually worded."""
         reader = _Reader(self._snapshot, self._scorer, _READS_PER_PASSAGE)
         reads = reader.read_each(find_seeds(self._snapshot, self.terms, self._visible).best_first())
-        return self._lent(list(islice(reads, _FIRST_READS)))
+        return self._lent(_first_reads(reads))
 
     def _lent(self, reads: list[tuple[int, Read]]) -> Lent:
         best = sorted((read for _, read in reads), key=lambda read: -read.score)
         return self._scorer.lent_words(self._snapshot, best)
+
+
+def _first_reads(reads: Iterator[tuple[int, Read]]) -> list[tuple[int, Read]]:
+    """Copies of a passage count once, so that a template does not crowd out everything else."""
+    first, distinct = [], set()
+    for document, read in islice(reads, _MOST_FIRST_READS):
+        first.append((document, read))
+        distinct.add(tuple(read.tokens))
+        if len(distinct) == _FIRST_READS:
+            break
+    return first
 
 
 class _Reader:

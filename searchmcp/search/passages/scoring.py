@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from math import fsum
 from typing import NamedTuple, TypeVar
 
@@ -22,6 +22,8 @@ _PAIR_WORTH = 0.25
 # So many of the best passages lend what at least three of them share. Its worth is a share of the best score.
 _WORD_LENDERS, _PAIR_LENDERS, _LEAST_LENDERS = 10, 15, 3
 _MOST_LENT, _LENT_WORDS_WORTH, _LENT_PAIRS_WORTH = 25, 0.6, 0.45
+# The share of their words that two versions of one passage have in common.
+_SAME_PASSAGE = 0.85
 
 T = TypeVar("T", str, tuple[str, str])
 
@@ -78,15 +80,14 @@ class PassageScorer:
         """Words, and pairs of words, that the best passages share: the documents' own wording for what was asked."""
         if not best:
             return Lent({}, {})
-        # Copies of one passage are one witness.
-        distinct = list(dict.fromkeys(tuple(read.tokens) for read in best))
+        distinct = list(islice(_unlike_each_other(best), _PAIR_LENDERS))
 
         def weight(token: str) -> float:
             is_word = token.isalpha() and not is_unspaced(token)
             return rarity(snapshot, frequencies.of_token(snapshot, token)) if is_word else 0.0
 
         words = {word: n * weight(word) for word, n in _shared(distinct[:_WORD_LENDERS]) if word not in self._numbers}
-        pairs = {pair: n * max(map(weight, pair)) for pair, n in _shared(map(pairwise, distinct[:_PAIR_LENDERS]))}
+        pairs = {pair: n * max(map(weight, pair)) for pair, n in _shared(map(pairwise, distinct))}
         top = best[0].score
         return Lent(_heaviest(words, _LENT_WORDS_WORTH * top), _heaviest(pairs, _LENT_PAIRS_WORTH * top))
 
@@ -110,6 +111,16 @@ def with_lent_words(read: Read, lent: Lent) -> float:
     extra = fsum(map(lent.words.__getitem__, lent.words.keys() & read.tokens))
     extra += fsum(map(lent.pairs.__getitem__, lent.pairs.keys() & pairwise(read.tokens)))
     return read.score + (extra * MARGIN_FACTOR if read.cut.whole.is_in_margin else extra)
+
+
+def _unlike_each_other(reads: Iterable[Read]) -> Iterator[list[str]]:
+    """Versions of one passage are one witness. Else they would lend each other all their words, and lead."""
+    earlier: list[set[str]] = []
+    for read in reads:
+        words = set(read.tokens)
+        if not any(len(words & other) > _SAME_PASSAGE * min(len(words), len(other)) for other in earlier):
+            earlier.append(words)
+            yield read.tokens
 
 
 def _shared(passages: Iterable[Iterable[T]]) -> Iterator[tuple[T, int]]:

@@ -17,10 +17,10 @@ from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 # Positions that are read for one text. Commoner terms than these allow are left to the scoring of passages.
 _POSITIONS, _POSITIONS_PER_DOCUMENT = 25_000, 0.5
 _MOST_TERMS = 24
-# In a large index the commoner terms are looked up too, in this many of the most promising documents.
-_SHORTLIST = 1500
+# In a large index a few commoner terms are looked up too, in the most promising documents.
+_SHORTLIST, _SHORTLIST_TERMS = 1500, 4
 # A term that weighs less than this share of the heaviest cannot change which places are read.
-_SLIGHT = 0.12
+_SLIGHT = 0.2
 # Tokens on either side of a place. What lies in the narrow windows counts in the wide ones too.
 _WINDOWS = (6, 15, 35)
 _REPEAT_TOKENS, _REPEAT_WORTH = 40, 0.3
@@ -33,7 +33,7 @@ Integers = NDArray[np.int64]
 
 
 class Seeds(NamedTuple):
-    # A document's id above FIELD_BITS and a token's number in them, rising.
+    # A document's id above FIELD_BITS and a token's number in them. A document's lie together.
     places: Integers
     scores: NDArray[np.float64]
 
@@ -68,12 +68,17 @@ def find_seeds(snapshot: Snapshot, terms: Sequence[Term], within: Collection[int
             found.append((term, places))
             allowed -= len(places)
     seeds = _scored(found)
-    if documents > _SHORTLIST and len(found) < _MOST_TERMS and left:
-        heaviest = max(term.weight for term, _ in found)
-        shortlist = seeds.best_documents(_SHORTLIST)
-        left = [term for term in left if term.weight > _SLIGHT * heaviest][: _MOST_TERMS - len(found)]
-        seeds = _scored(found + [(term, _places(snapshot, term, shortlist)) for term in left])
-    return seeds
+    if documents <= _SHORTLIST or not left:
+        return seeds
+    least = _SLIGHT * max(term.weight for term, _ in found)
+    more = sorted((term for term in left if term.weight > least), key=lambda term: -term.weight)[:_SHORTLIST_TERMS]
+    if not more:
+        return seeds
+    shortlist = seeds.best_documents(_SHORTLIST)
+    shortlisted = [(term, places[np.isin(places >> FIELD_BITS, shortlist)]) for term, places in found]
+    better = _scored(shortlisted + [(term, _places(snapshot, term, shortlist)) for term in more])
+    others = np.isin(seeds.places >> FIELD_BITS, shortlist, invert=True)
+    return Seeds(np.append(better.places, seeds.places[others]), np.append(better.scores, seeds.scores[others]))
 
 
 def _places(snapshot: Snapshot, term: Term, within: Collection[int] | None) -> Integers:

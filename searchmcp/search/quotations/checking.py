@@ -2,20 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
 from apsw import InterruptError
 
 from searchmcp.errors import QueryError
 from searchmcp.model import CONTENT
-from searchmcp.results import CheckedQuote, Difference, Fragment
+from searchmcp.results import CheckedQuote, Difference
 from searchmcp.search.matching.field_text import FieldText
 from searchmcp.search.quotations import locating
 from searchmcp.search.quotations.comparing import Comparison, Piece, compare
 from searchmcp.search.quotations.locating import Place
-from searchmcp.search.snippets import quotes
-from searchmcp.search.snippets.stretches import Stretch, Style, stretch_around, stretch_of
+from searchmcp.search.quotations.source import own_text
+from searchmcp.search.snippets.stretches import Stretch, stretch_of
 from searchmcp.store import inventory, mails
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.tokens import tokens
@@ -29,8 +29,6 @@ _MOST_SAME, _MOST_LIKE = 300, 8
 _SLACK = 20
 # A quotation is close if the two share this much of their words, and at least so many.
 _LEAST_LIKENESS, _LEAST_SHARED = 0.65, 3
-# What an ellipsis stands for is given in full up to this many tokens.
-_SHOWN_OMISSION = 40
 
 
 class _Found(NamedTuple):
@@ -100,7 +98,7 @@ def _check(snapshot: Snapshot, quote: str, within: Collection[int] | None) -> Ch
     if best is None or (best.differences and (best.likeness < _LEAST_LIKENESS or best.shared < _LEAST_SHARED)):
         return CheckedQuote(quote, NOT_FOUND)
     found = [piece for piece in best.found if piece]
-    passage, omissions = _own_text(FieldText(snapshot, best.document, CONTENT), found)
+    passage, omissions = own_text(FieldText(snapshot, best.document, CONTENT), [piece.stretch for piece in found])
     row = inventory.describe(snapshot, [best.document])[best.document]
     others = {reading.document for reading in readings if not reading.differences} - {best.document}
     return CheckedQuote(
@@ -214,43 +212,3 @@ def _to_spaces(text: str, start: int, end: int) -> tuple[int, int]:
     while end < len(text) and not (text[end].isspace() or text[end].isalpha()):
         end += 1
     return start, end
-
-
-def _own_text(text: FieldText, found: Sequence[_Found]) -> tuple[Fragment, list[Difference]]:
-    """The document's words for all the pieces, with what short ellipses stand for, and each such omission."""
-    stretches = [piece.stretch for piece in found]
-    if row := _as_row(text, stretches[0], stretches[-1]):
-        omitted = ((a, b) for a, b in pairwise(stretches) if b.first > a.last + 1)
-        return row, [Difference("…", " ".join(_between(text, a, b).split())) for a, b in omitted]
-    parts, omissions = [_written(stretches[0])], []
-    for before, after in pairwise(stretches):
-        length = after.first - before.last - 1
-        if length > _SHOWN_OMISSION:
-            omissions.append(Difference("…", f"({length} words)"))
-            parts.append(" … ")
-        else:
-            parts.append(_between(text, before, after))
-            if length > 0:
-                omissions.append(Difference("…", " ".join(parts[-1].split())))
-        parts.append(_written(after))
-    opening = quotes.fragment(stretches[0], stretches[0], (), Style())
-    return opening._replace(text=" ".join("".join(parts).split())), omissions
-
-
-def _as_row(text: FieldText, first: Stretch, last: Stretch) -> Fragment | None:
-    """The whole row with its columns' names, where all the pieces lie in one row of a table."""
-    if not first.excerpt.segment_at(first.match[0]).is_rows:
-        return None
-    row = stretch_around(text, CONTENT, first.match, Style())
-    return quotes.fragment(row, row, (), Style()) if last.last <= row.last else None
-
-
-def _written(stretch: Stretch) -> str:
-    return stretch.excerpt.passage.text[stretch.start : stretch.end].replace("\t", " | ")
-
-
-def _between(text: FieldText, before: Stretch, after: Stretch) -> str:
-    excerpt = text.around(before.last, after.first)
-    base = excerpt.segments[0].offset
-    start = before.excerpt.segments[0].offset + before.end - base
-    return excerpt.passage.text[max(0, start) : after.excerpt.segments[0].offset + after.start - base]

@@ -61,7 +61,7 @@ class Quoter:
         sentences: list[tuple[float, int, Stretch]] = []
         while seed or sentences:
             tries = 0
-            while seed and tries < _TRIES and (not sentences or self._may_beat(*seed, *sentences[0])):
+            while seed and tries < _TRIES and (not sentences or self._may_beat(seed, sentences[0])):
                 if not _is_in(seed[1][0], self._read):
                     stretch = self._stretch(seed[1])
                     heapq.heappush(sentences, (-self._score(stretch), next(order), stretch))
@@ -71,8 +71,9 @@ class Quoter:
                 yield fragment
         yield from self._leftovers()
 
-    def _may_beat(self, guess: float, hit: Hit, negated_score: float, _: int, best: Stretch) -> bool:
+    def _may_beat(self, seed: tuple[float, Hit], leader: tuple[float, int, Stretch]) -> bool:
         """Whether a match's sentence is worth reading, given the best one read so far."""
+        (guess, hit), (negated_score, _, best) = seed, leader
         if hit[1] > hit[0]:
             # A phrase is often a heading somewhere.
             return guess * _HEADING_FACTOR > -negated_score
