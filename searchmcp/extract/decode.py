@@ -5,10 +5,10 @@ import re
 from typing import NamedTuple
 
 # What people's programs write. The rest (EBCDIC, rare DOS and Mac pages) only win by mistake.
+_LATIN = "cp1252 cp1250 cp1254 cp1257 cp1258 iso8859-2 cp850 mac-roman"
 _COMMON = (
-    "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1252 cp1250 cp1251 cp1253 cp1254 "
-    "cp1255 cp1256 cp1257 cp1258 cp874 iso8859-2 iso8859-5 iso8859-6 iso8859-7 koi8-r cp866 cp850 mac-roman "
-    "cp932 euc-jp gb18030 big5 cp949"
+    f"{_LATIN} utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 utf-32-le utf-32-be cp1251 cp1253 cp1255 cp1256 "
+    "cp874 iso8859-5 iso8859-6 iso8859-7 koi8-r cp866 cp932 euc-jp gb18030 big5 cp949"
 )
 # Programs that declare one of these write its superset. Keyed by Python's own names.
 _SUPERSETS = {
@@ -24,38 +24,19 @@ _SUPERSETS = {
 }
 _ALIASES = {"windows-31j": "cp932", "iso-8859-8-i": "iso8859-8", "iso-8859-6-i": "iso8859-6", "mac-ce": "mac-latin2"}
 # These write every script in ASCII bytes, so only a label can tell.
-_SEVEN_BIT = ("utf-7", "hz")
+_SEVEN_BIT = ("utf-7", "hz", "iso2022")
 
-_WORD_BREAK = re.compile(rb"[\0-\x2f\x3a-\x3f]+")
-_WORDS_SAMPLED = 20_000
-# Curly quotes, dashes, currency signs and the like, in Windows-1252: all that English needs beyond ASCII.
-_ONLY_PUNCTUATION = re.compile(
-    rb"(?:[^\x80-\xff]++"
-    rb"|[\x85\x92\x96\x97\xa0](?![\x80-\xff]{2})"  # Those that also stand between letters.
-    rb"|(?<![A-Za-z\xc0-\xff])[\x80\x91\x93\x95\xa7\xa9\xb0](?![\xa1-\xff])"
-    rb"|[\x80\x94\x99\xa3\xae\xb0](?![A-Za-z\xa1-\xff]))*+"
-)
-# In these, a word is a run of bytes beyond ASCII. A lone one among ASCII letters is an accent.
-_OTHER_ALPHABETS = (
-    "cp1251",
-    "cp1253",
-    "cp1255",
-    "cp1256",
-    "cp874",
-    "cp866",
-    "koi8-r",
-    "iso8859-5",
-    "iso8859-6",
-    "iso8859-7",
-)
-_FOREIGN_WORD = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xff]{2}|[\x80-\xff]{3}")
-# From this many bytes beyond ASCII on, chardet's first choice can be relied on. On one word, even a clear lead cannot.
-_ENOUGH_EVIDENCE, _ONE_WORD = 24, 12
+# In the Latin script, accented letters seldom come three in a row.
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
+# A reading that has this share of the best one's confidence may as well be the right one.
+_RIVAL_SHARE = 0.4
+# A pound sign or a few accents tell chardet next to nothing, and most such files are Western.
+_TIE_SHARE = 0.85
 
 
 class Decoded(NamedTuple):
     text: str
-    # The code page had to be guessed from a word or two, and another fits them nearly as well.
+    # The code page had to be guessed, and another that reads the bytes differently fits nearly as well.
     is_doubtful: bool = False
 
 
@@ -85,16 +66,13 @@ def _raw_text(data: bytes, declared: str | None) -> Decoded:
     if 27 in data and (b"\x1b$B" in data or b"\x1b$@" in data):
         return Decoded(data.decode("iso2022_jp_ext", _WINDOWS_JIS))
     codec = _codec(declared) if declared else None
-    if not (codec and data.isascii() and codec.startswith((*_SEVEN_BIT, "iso2022"))):
-        # Nearly every file ends here.
-        try:
-            return Decoded(data.decode())
-        except UnicodeDecodeError as error:
-            if error.end == len(data) and _is_mostly_utf8(data):
-                return Decoded(data.decode(errors="replace"))
+    is_seven_bit = codec and data.isascii() and codec.startswith(_SEVEN_BIT)
+    # Nearly every file ends here, in a hundredth of chardet's time.
+    if not is_seven_bit and (data.isascii() or _is_utf8(data)):
+        return Decoded(data.decode(errors="replace"))
     if codec and codec != "utf-8":
         text = data.decode(codec, _WINDOWS_JIS if codec == "euc_jp" else "replace")
-        if text.count("\ufffd") <= len(data) // 500 and not _is_mostly_utf8(data):
+        if text.count("\ufffd") <= len(data) // 500:
             return Decoded(text)
     return _guessed(data)
 
@@ -112,61 +90,30 @@ def _codec(label: str) -> str | None:
 
 
 def _guessed(data: bytes) -> Decoded:
-    """Text in a code page, perhaps with lines of UTF-8 that another program added."""
-    lines = data.splitlines(keepends=True)
-    beyond_ascii = {line for line in lines if not line.isascii()}
-    utf8 = {line for line in beyond_ascii if _is_mostly_utf8(line)}
-    # Among many short lines in a code page, a few are valid UTF-8 by chance.
-    if 4 * len(utf8) < len(beyond_ascii):
-        utf8 = {line for line in utf8 if len(line) - len(line.decode(errors="replace")) >= 8}
-    others = b"".join(line for line in lines if line in beyond_ascii and line not in utf8)
-    codec, is_doubtful = _code_page(others)
-    if not utf8:
-        return Decoded(data.decode(codec, "replace"), is_doubtful)
-    return Decoded("".join(line.decode("utf-8" if line in utf8 else codec, "replace") for line in lines), is_doubtful)
+    if not _OTHER_SCRIPT.search(data):
+        scores = _scores(data, _LATIN)
+        is_western = scores.get("cp1252", 0) >= _TIE_SHARE * max(scores.values())
+        return Decoded(data.decode("cp1252" if is_western else next(iter(scores)), "replace"))
+    # Given the ASCII words too, chardet goes by their language: an English list of Thai names would be Western.
+    words = b" ".join(word for word in data.split() if not word.isascii())
+    (best, score), *others = _scores(words).items()
+    rivals = (codec for codec, other in others if other >= _RIVAL_SHARE * score)
+    is_doubtful = any(words.decode(codec, "replace") != words.decode(best, "replace") for codec in rivals)
+    return Decoded(data.decode(best, "replace"), is_doubtful)
 
 
-def _is_mostly_utf8(data: bytes) -> bool:
+def _is_utf8(data: bytes) -> bool:
     """But for a stray byte, or a letter that was cut in two."""
     text = data.decode(errors="ignore")
     valid = len(text.encode())
-    return valid > len(text) and 8 * (len(data) - valid) <= valid - len(text)
+    return 8 * (len(data) - valid) <= valid - len(text)
 
 
-def _code_page(sample: bytes) -> tuple[str, bool]:
-    """chardet's choice, and whether it is doubtful."""
-    if _ONLY_PUNCTUATION.fullmatch(sample):
-        return "cp1252", False
-    # Given the ASCII words too, chardet goes by their language: an English list of Thai names would be Western.
-    pieces = _WORD_BREAK.split(sample, _WORDS_SAMPLED)[:_WORDS_SAMPLED]
-    words = b" ".join(word for word in dict.fromkeys(pieces) if not _ONLY_PUNCTUATION.fullmatch(word)) or sample
-    scores = _scores(words)
-    best = next(iter(scores))
-    evidence = sum(byte > 127 for byte in words[:10_000])
-    if evidence >= _ENOUGH_EVIDENCE:
-        return best, False
-    # With so little to go by, it counts that most such files are Western.
-    if "cp1252" in scores and (
-        scores["cp1252"] > 0.6 * scores[best]
-        or words.decode(best, "replace") == words.decode("cp1252", "replace")
-        or (best in _OTHER_ALPHABETS and not _FOREIGN_WORD.search(words))
-    ):
-        best = "cp1252"
-    reading = words.decode(best, "replace")
-    rivals = [codec for codec in scores if words.decode(codec, "replace") != reading]
-    is_close = bool(rivals) and (evidence < _ONE_WORD or scores[rivals[0]] >= 0.4 * scores[best])
-    # Between code pages for the Latin script, the words around can settle it.
-    if is_close and best in ("cp1252", "cp1250"):
-        in_context = _scores(sample)
-        return best, max(in_context.get(rival, 0) for rival in rivals) >= 0.95 * in_context.get(best, 0)
-    return best, is_close
-
-
-def _scores(data: bytes) -> dict[str, float]:
+def _scores(data: bytes, among: str = _COMMON) -> dict[str, float]:
     """chardet's confidence in each encoding that fits, best first."""
     import chardet
 
-    found = chardet.detect_all(data, ignore_threshold=True, compat_names=False, include_encodings=_COMMON.split())
+    found = chardet.detect_all(data, ignore_threshold=True, compat_names=False, include_encodings=among.split())
     return {each["encoding"] or "cp1252": each["confidence"] for each in found}
 
 

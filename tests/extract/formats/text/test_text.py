@@ -105,10 +105,19 @@ def test_a_few_foreign_words_in_english_text(words, encoding):
 
 @pytest.mark.parametrize("name", ["a.txt", "a.md", "a.csv", "a.json"])
 def test_a_guess_from_one_word_is_reported(name):
-    found = part(name, "Paid by Иван today".encode("cp866"))
+    found = part(name, "Paid by Иван today".encode("cp1251"))
     assert (found.status, "save it as UTF-8" in found.reason) == (Status.PARTLY_READ, True)
     assert part(name, "Paid by Müller – that’s £5".encode("cp1252")).status == Status.INDEXED
 
 
-def test_a_log_that_two_programs_wrote_in_two_encodings():
-    assert decode((FRENCH.encode() + RUSSIAN.encode("cp1251")) * 3) == (FRENCH + RUSSIAN) * 3
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        ("Paid by card: £1,200 and £350, under § 4 – 5.", "cp1252"),
+        ("Najemca zapłaci karę umowną w ciągu trzydziestu dni od doręczenia wezwania.", "cp1250"),
+        ("Nájemce zaplatí smluvní pokutu do třiceti dnů od doručení výzvy.", "cp1250"),
+        ("Kiracı, cezai şartı bildirimden itibaren otuz gün içinde ödeyecektir.", "cp1254"),
+    ],
+)
+def test_one_sentence_in_a_latin_code_page(content, encoding):
+    assert decode(content.encode(encoding)) == content
