@@ -69,7 +69,7 @@ def annotations(page: Any, shown: str) -> tuple[list[str], bool]:
     # MuPDF's lower layer is the quicker way to learn that there are only links, or nothing, as on most pages.
     listed = mupdf.ll_pdf_dict_gets(mupdf.ll_pdf_page_from_fz_page(page.m_internal).obj, "Annots")
     others = (mupdf.ll_pdf_array_get(listed, at) for at in range(mupdf.ll_pdf_array_len(listed))) if listed else ()
-    if all(mupdf.ll_pdf_to_name(mupdf.ll_pdf_dict_gets(one, "Subtype")) == "Link" for one in others):
+    if all(mupdf.ll_pdf_to_name(mupdf.ll_pdf_dict_gets(one, "Subtype")) in ("Link", "") for one in others):
         return [], False
     texts: list[str] = []
     has_files = False
