@@ -14,9 +14,8 @@ _FIRST_PIXELS = 440_000
 _MOST_PIXELS = 16_000_000
 # Small pictures have small type, which is enlarged up to this much.
 _MOST_ZOOM = 2
-_CLOSER_LOOKS = 2
-# Lines lower than the first figure, in the detector's pixels, begin to merge or vanish.
-_LOWEST_LINE, _GOOD_LINE = 6, 16
+# Heights of a line in the detector's pixels: where it begins to vanish, to merge with others, and to be seen well.
+_LOWEST_LINE, _TRUSTED_LINE, _GOOD_LINE = 6, 11, 16
 # In radians. A line that departs further from the others may be several that have run together.
 _ASKEW = 0.06
 _SHORT_SPAN = 3
@@ -49,26 +48,31 @@ class Survey:
     def lines_in(self, picture: Grey) -> list[Line]:
         """`picture` is the same in full detail."""
         scale = math.sqrt(picture.size / self._marks.size)
-        for look in range(_CLOSER_LOOKS):
-            if look > 0 and not any(map(self._is_low, self._found)):
-                break
+        self._second_look(picture, scale)
+        # From afar small print seems larger than it is, so the second look may not have been close enough.
+        if small_print := self._small_print():
             unclear = self._unclear(picture, scale)
-            stray = marks.without_specks(self._marks & ~self._mask(self._others(unclear), tall=_WITH_ACCENTS))
-            small_print = [
-                line for line in unclear if self._is_low(line) and line.is_distinct and line.span >= _SHORT_SPAN
-            ]
-            if look == 0:
-                small_print = self._at_spots(picture, scale, stray if self._is_plain else self._marks) or small_print
-                if not (small_print or self._is_plain or any(line.is_distinct for line in self._found)):
-                    break
-                # From too far away, a column of figures or a whole paragraph may pass for a line.
-                if small_print and _height(small_print) * self._zoom < _GOOD_LINE * 0.7:
-                    unclear = self._found
-            elif not small_print:
-                break
-            self._look_closer(picture, scale, stray | self._mask(unclear), _height(small_print or self._found))
+            self._look_closer(picture, scale, self._stray(unclear) | self._mask(unclear), _height(small_print))
         found = [line.scaled(scale) for line in self._others(self._accents())]
         return [line._replace(is_distinct=False) if _is_rule(picture, line) else line for line in found]
+
+    def _second_look(self, picture: Grey, scale: float) -> None:
+        unclear = self._unclear(picture, scale)
+        stray = self._stray(unclear)
+        small_print = self._at_spots(picture, scale, stray if self._is_plain else self._marks) or self._small_print()
+        if small_print and _height(small_print) * self._zoom < _TRUSTED_LINE:
+            # From too far away letters are specks, and a column of figures or a paragraph may pass for a line.
+            self._look_closer(picture, scale, self._marks | self._mask(self._found), _height(small_print))
+        elif small_print or self._is_plain or any(line.is_distinct for line in self._found):
+            wanted = marks.without_specks(stray) | self._mask(unclear)
+            self._look_closer(picture, scale, wanted, _height(small_print or self._found))
+
+    def _stray(self, unclear: list[Line]) -> Grey:
+        """The marks that lie in no clear line."""
+        return self._marks & ~self._mask(self._others(unclear), tall=_WITH_ACCENTS)
+
+    def _small_print(self) -> list[Line]:
+        return [line for line in self._found if self._is_low(line) and line.is_distinct and line.span >= _SHORT_SPAN]
 
     def _unclear(self, picture: Grey, scale: float) -> list[Line]:
         usual = lines.usual_angle(self._found)
@@ -92,7 +96,7 @@ class Survey:
 
     def _at_spots(self, picture: Grey, scale: float, stray: Grey) -> list[Line]:
         """The lines seen from close by in the thick of the stray marks. They tell the size of the type."""
-        zoom = min(4 * self._zoom, _MOST_ZOOM * scale)
+        zoom = min(max(4 * self._zoom, scale), _MOST_ZOOM * scale)
         reach = round(_SPOT_PIXELS / zoom / 2)
         for x, y in marks.densest_spots(stray):
             seen = self._lines_within(
@@ -105,7 +109,7 @@ class Survey:
     def _look_closer(self, picture: Grey, scale: float, wanted: Grey, height: float) -> None:
         """`height` is that of the lines to expect, or 0."""
         zoom = max(1.5 * self._zoom, _GOOD_LINE / height) if height else 2.5 * self._zoom
-        zoom = min(zoom, _MOST_ZOOM * scale, math.sqrt(_MOST_PIXELS / self._marks.size))
+        zoom = min(zoom, _MOST_ZOOM * scale)
         if zoom < 1.2 * self._zoom or not wanted.any():
             return
         # A line beside leftover marks may have been seen in part only, so it is looked at again too.
@@ -113,6 +117,7 @@ class Survey:
         doubted = [line for line in self._found if _share_in(near, line) > 0]
         kept = self._others(doubted)
         boxes = _boxes(cv2.dilate(wanted | self._mask(doubted), _SURROUNDINGS))
+        zoom = min(zoom, math.sqrt(_MOST_PIXELS / sum(across * down for _, _, across, down in boxes)))
         known = self._mask(kept)
         seen = [line for box in boxes for line in self._lines_within(picture, scale, box, zoom)]
         new = [line for line in seen if _share_in(known, line) < 0.5]

@@ -100,6 +100,13 @@ def test_a_small_paper_in_a_large_photo_is_read():
     assert read(photo, kind="JPEG") == Reading("\n".join([CLAUSE] * 4))
 
 
+def test_both_ends_of_a_very_long_screenshot_are_read():
+    long, paragraph = Image.new("L", (800, 24_000), 255), scan(f"{CLAUSE}<br>" * 5, height=120, dpi=90)
+    for top in (100, 23_000):
+        long.paste(paragraph, (0, top))
+    assert read(long).text.count(CLAUSE) == 10
+
+
 @needs_language("eng")
 def test_prose_read_by_both_engines_keeps_its_amounts_and_its_foreign_words():
     lines = [CLAUSE] * 8 + ["Under section 2.3 the rent of $1,250.75 goes to Frau Müller in Zürich."]

@@ -92,11 +92,15 @@ def as_seen(picture: Image.Image, mode: str) -> Image.Image:
     across, down = map(float, picture.info.get("dpi") or (1, 1))
     stretch = across / down if across and down and 1.5 < across / down < 3 else 1
     picture.draft(mode, None)
-    seen = ImageOps.exif_transpose(picture)
+    # Large pictures leave no memory for copies.
+    ImageOps.exif_transpose(picture, in_place=True)
+    seen = picture
     if seen.mode.startswith("I;16") or seen.mode == "I":
         seen = seen.convert("I").point(lambda value: value / 256)
     if seen.has_transparency_data:
-        seen = Image.alpha_composite(Image.new("RGBA", seen.size, "white"), seen.convert("RGBA"))
+        layer = seen if seen.mode == "RGBA" else seen.convert("RGBA")
+        seen = Image.new(mode, seen.size, "white")
+        seen.paste(layer.convert(mode), mask=layer.getchannel("A"))
     seen = seen.convert(mode)
     return seen if stretch == 1 else seen.resize((seen.width, round(seen.height * stretch)))
 
@@ -108,11 +112,12 @@ def grey(file: bytes, least_pixels: int = _OCR_PIXELS) -> tuple[Image.Image, boo
         width, height = picture.size
         zoom = math.sqrt(least_pixels / (width * height))
         picture.draft("L", (math.ceil(width * zoom), math.ceil(height * zoom)))
+        is_whole = picture.size == (width, height)
         try:
             picture.load()
         except (OSError, EOFError, ValueError) as error:
             raise DamagedError("the picture is cut short or corrupt") from error
-        return _within_ocr_size(as_seen(picture, "L")), picture.size == (width, height)
+        return _within_ocr_size(as_seen(picture, "L")), is_whole
 
 
 def for_ocr(picture: Image.Image) -> bytes:
