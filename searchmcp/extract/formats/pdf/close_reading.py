@@ -8,6 +8,7 @@ from searchmcp.extract.formats.pdf import (
     accents,
     cutting,
     furniture,
+    ligatures,
     marks,
     right_to_left,
     spacing,
@@ -38,6 +39,9 @@ class CloseReading:
         self.lines = layout.lines
         # The line in which each note's mark stood.
         self._marks: dict[str, Line] = {}
+        if signs.lacks_ligatures:
+            ligatures.restore(self.lines)
+            is_unusual = True
         has_right_to_left = is_unusual and RIGHT_TO_LEFT.search(layout.text) is not None
         if has_right_to_left:
             right_to_left.name_kashidas(layout)

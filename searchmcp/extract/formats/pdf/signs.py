@@ -10,7 +10,7 @@ from itertools import pairwise
 from math import inf
 from typing import NamedTuple
 
-from searchmcp.extract.formats.pdf import accents
+from searchmcp.extract.formats.pdf import accents, ligatures
 from searchmcp.extract.formats.pdf.furniture import FEWEST_NUMBERS, LINE_STEPS
 from searchmcp.extract.formats.pdf.layout import Layout
 from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE
@@ -56,6 +56,7 @@ class Signs(NamedTuple):
     marked: list[int]
     struck: list[int]
     garbled: list[int]
+    lacks_ligatures: bool
     has_initials: bool
     has_line_numbers: bool
     has_columns: bool
@@ -80,6 +81,7 @@ def signs_of(layout: Layout) -> Signs:
         marked=_marked(layout.html()) if has_tall_line or _may_have_marks(layout, shapes) else [],
         struck=_crossed(layout),
         garbled=_distinct([line for pair in pairwise(unspeakable) if pair[1] - pair[0] <= 1 for line in pair]),
+        lacks_ligatures=ligatures.are_cut_short(text, layout.fields),
         has_initials=has_tall_line and _has_lone_letter(layout),
         has_line_numbers=_has_numbered_lines(text),
         has_columns=_has_lines_side_by_side(layout) or _has_upright_rules(layout),

@@ -114,3 +114,14 @@ def test_a_heading_drawn_as_outlines_on_a_typed_page_is_counted_and_a_chart_is_n
     for at in range(20):
         chart.page.draw_rect((72 + 10 * at, 400 - 8 - at, 81 + 10 * at, 400), fill=(0, 0, 0))
     assert (heading.read().pages_without_text, chart.read().pages_without_text) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("named", "word", "pages"),
+    [("i", "defined", 0), ("f", "de ned", 1), ("fi", "defined", 0)],
+    ids=["last", "first", "both"],
+)
+def test_a_ligature_that_names_one_letter_is_spelt_out_or_counted(named, word, pages):
+    # An o is as wide as the ligature of f and i.
+    found = Sheet().line(100, "If deoned in the lifetime").claim({"o": named}).read()
+    assert (flow(found), found.pages_without_text) == (f"If {word} in the lifetime", pages)
