@@ -49,7 +49,9 @@ def answers(service):
         found[query] = [result.documents_found, dict(result.coverage), documents]
     listed = service.list_documents(ListRequest()).documents
     found["list"] = [[d.file_path, d.inner_path, d.status, d.reason, d.type, d.size] for d in listed]
-    found["read"] = [[piece.location, piece.offset, piece.text] for piece in service.read_document(ReadRequest("lease.pdf")).pieces]
+    found["read"] = [
+        [piece.location, piece.offset, piece.text] for piece in service.read_document(ReadRequest("lease.pdf")).pieces
+    ]
     return found
 
 
