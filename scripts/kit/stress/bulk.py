@@ -2,6 +2,7 @@
 
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median, quantiles
 
 import psutil
@@ -31,6 +32,23 @@ def searches(work):
                 time.sleep(0.02)
     assert quantiles(seconds, n=20)[-1] <= 0.25, _spread(seconds)
     return f"{_spread(seconds)}; for the word in all files, {_spread(seconds[::3])}"
+
+
+def removal(work):
+    """In the index that `searches` left, while one file and then a tenth of them are removed."""
+    seconds = []
+    with Client.serving(_documents(work), work / "searched", SEARCHMCP_AUTO_REFRESH=0) as client:
+        for path in ("d1/fixed.txt", "d2"):
+            with ThreadPoolExecutor(1) as thread:
+                removing = thread.submit(client.text, "remove_from_index", documentPath=path)
+                while not removing.done():
+                    started = time.perf_counter()
+                    client.search("w4000 w17")
+                    seconds.append(time.perf_counter() - started)
+                    time.sleep(0.02)
+                removing.result()
+    assert max(seconds) <= 0.25, sorted(seconds)[-5:]
+    return f"during removals, {_spread(seconds)}, and the slowest {max(seconds) * 1000:.0f} ms"
 
 
 def _spread(seconds):
