@@ -51,7 +51,7 @@ def _read(picture: bytes, languages: tuple[str, ...], is_auto: bool, has_models:
         from searchmcp.extract.ocr import whole_page
 
         return whole_page.read(picture, list(languages), is_auto)
-    # NumPy and OpenCV would each set memory aside for a thread on every core as they load.
+    # The OpenBLAS in NumPy and OpenCV would set memory aside for a thread on every core as it loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from searchmcp.extract.ocr import page
 

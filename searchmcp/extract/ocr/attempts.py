@@ -1,6 +1,7 @@
 """One engine's reading of one line, with measures of it that hold for every engine."""
 
 from collections.abc import Iterable
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +38,10 @@ class Attempt(NamedTuple):
     @property
     def has_words(self) -> bool:
         return self.is_legible and any(map(str.isalnum, self.text))
+
+
+def mean_share(attempts: list[Attempt]) -> float:
+    return fmean(attempt.share for attempt in attempts)
 
 
 class Coverage(NamedTuple):

@@ -142,8 +142,8 @@ def _likelihood_in_any_case(letter: _Letter) -> float:
 def _word_likelihoods(letters: list[_Letter]) -> list[float]:
     # Each Chinese or Japanese letter stands alone, as in an index.
     words = _WORD.finditer("".join(letter.text for letter in letters))
-    right = [prod(map(_likelihood_in_any_case, letters[word.start() : word.end()])) for word in words]
-    return right or [1]
+    right: list[float] = [prod(map(_likelihood_in_any_case, letters[word.start() : word.end()])) for word in words]
+    return right or [1.0]
 
 
 def _mean_likelihood(letters: list[_Letter]) -> float:

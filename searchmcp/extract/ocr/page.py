@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from searchmcp.extract.formats.media import image
-from searchmcp.extract.ocr import layout, marks
+from searchmcp.extract.ocr import layout, marks, verdict
 from searchmcp.extract.ocr.reading import Reading
 from searchmcp.extract.ocr.survey import Survey
 from searchmcp.extract.ocr.transcript import Transcript
@@ -25,4 +25,4 @@ def read(file: bytes, languages: list[str], is_auto: bool) -> Reading:
         return Reading("")
     transcript = Transcript(picture, found, languages, is_auto)
     transcript.read()
-    return Reading(layout.text_of(transcript.legible()), transcript.gap())
+    return Reading(layout.text_of(verdict.legible(transcript.read_lines())), transcript.gap())

@@ -116,7 +116,7 @@ class Survey:
         near = cv2.dilate(wanted, _SURROUNDINGS[:3, :15])
         doubted = [line for line in self._found if _share_in(near, line) > 0]
         kept = self._others(doubted)
-        boxes = _boxes(cv2.dilate(wanted | self._mask(doubted), _SURROUNDINGS))
+        boxes = _boxes(cv2.dilate(np.maximum(wanted, self._mask(doubted)), _SURROUNDINGS))
         zoom = min(zoom, math.sqrt(_MOST_PIXELS / sum(across * down for _, _, across, down in boxes)))
         known = self._mask(kept)
         seen = [line for box in boxes for line in self._lines_within(picture, scale, box, zoom)]
