@@ -19,8 +19,8 @@ _SQUEEZE, _ENGLISH_ZOOM = 0.7, 0.8
 # Words under the first confidence are mostly wrong. Those under the others are worth a second opinion.
 _LEGIBLE_WORD, _SURE_WORD, _SURE_NAME = 60, 80, 94
 _SHORT_LATIN = re.compile(r"\W*[A-Za-z]{1,4}\W*")
-_NUMBER, _SURE_NUMBER = re.compile(r"\d\d"), 70
-# No one writes a number in two kinds of digits. It would be found as an amount that the page does not have.
+_NUMBER, _SURE_NUMBER = re.compile(r"\d[\d.,٬]*\d"), 70
+# No one writes a number in two kinds of digits.
 _GARBLED_NUMBER = re.compile(r"[\d,٬]*([0-9][,٬]?[٠-٩۰-۹]|[٠-٩۰-۹][,٬]?[0-9])[\d,٬]*")
 _ENGLISH_LINE = 0.6
 # Tesseract drops decimal points and takes 1 for I, with full confidence.
@@ -67,11 +67,13 @@ def _attempt(strip: Grey, page: Page, is_mixed: bool) -> Attempt:
     letters = sum(len(word.text) for word in page.words)
     legible = sum(len(word.text) for word in page.words if _is_legible(word, is_mixed))
     covered = _coverage(strip, page.words)
-    text, garbled = _GARBLED_NUMBER.subn("", " ".join(page.lines))
-    lacks_number = garbled > 0 or any(
-        word.confidence < _SURE_NUMBER and _NUMBER.search(word.text) for word in page.words
-    )
-    return Attempt(text.strip(), legible / max(letters, 1) * covered.share, covered.has_hole or lacks_number)
+    text = " ".join(page.lines).strip()
+    # A misread number would be found as an amount that the page does not have.
+    kept = _GARBLED_NUMBER.sub("", text)
+    for word in page.words:
+        if word.confidence < _SURE_NUMBER and (number := _NUMBER.search(word.text)):
+            kept = re.sub(rf"(?<![\d.,٬]){re.escape(number[0])}(?![.,٬]?\d)", "", kept, count=1)
+    return Attempt(" ".join(kept.split()), legible / max(letters, 1) * covered.share, covered.has_hole or kept != text)
 
 
 def _is_legible(word: Word, is_mixed: bool) -> bool:

@@ -25,6 +25,9 @@ def legible(read: ReadLines) -> list[tuple[Line, str]]:
         # Specks, and the marks above a line of Thai, pass for a letter or a digit.
         if attempt.is_legible and (len(attempt.text) > 2 or line.height > usual_height / 2)
     ]
+    if sum(line.span for line, _ in kept) < sum(line.span for line, _ in read) / 2:
+        # On a page that is mostly unread, a scrap of letters is a piece of another script that looks Latin.
+        kept = [(line, attempt) for line, attempt in kept if len(attempt.text) > 3 or not attempt.text.isalpha()]
     as_seen = [(line, attempt.text) for line, attempt in kept]
     as_english = [(line, attempt.as_english or attempt.text) for line, attempt in kept]
     is_better = as_english != as_seen and spelling.english_share(text for _, text in as_english) >= _MOSTLY_ENGLISH
