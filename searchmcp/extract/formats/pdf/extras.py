@@ -66,10 +66,9 @@ def page_attachments(document: pymupdf.Document, number: int) -> Iterator[Member
 
 def annotations(page: Any, shown: str) -> tuple[list[str], bool]:
     """The comments and form values of a page, less those that its text shows, and whether files are pinned to it."""
-    # MuPDF's lower layer is the quicker way to learn that there are only links, or nothing, as on most pages.
-    listed = mupdf.ll_pdf_dict_gets(mupdf.ll_pdf_page_from_fz_page(page.m_internal).obj, "Annots")
-    others = (mupdf.ll_pdf_array_get(listed, at) for at in range(mupdf.ll_pdf_array_len(listed))) if listed else ()
-    if all(mupdf.ll_pdf_to_name(mupdf.ll_pdf_dict_gets(one, "Subtype")) in ("Link", "") for one in others):
+    # MuPDF has listed all but the links while it loaded the page. Most pages have nothing else.
+    loaded = mupdf.ll_pdf_page_from_fz_page(page.m_internal)
+    if loaded.annots is None and loaded.widgets is None:
         return [], False
     texts: list[str] = []
     has_files = False

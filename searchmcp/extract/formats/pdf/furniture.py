@@ -12,7 +12,7 @@ _INITIAL = re.compile(r"[“\"‘'«„]?[^\W\d_][’']?")
 _WORDS_OF_ONE_LETTER = "AIO"
 _LEADING_NUMBER = re.compile(r" *(\d{1,4})(?: +|$)")
 LINE_STEPS = (1, 2, 3, 5, 10)
-FEWEST_NUMBERS, _FEWEST_TYPED_NUMBERS = 3, 8
+FEWEST_NUMBERS, FEWEST_TYPED_NUMBERS = 3, 8
 # A page with more lone numbers than this holds tables.
 _MOST_NUMBERS = 300
 _NOTE_NUMBER = re.compile(r"\s*[(\[]?(\d{1,3}|[a-z](?!\w)|[*†‡]+)")
@@ -129,7 +129,7 @@ def _take_typed_numbers(lines: list[Line]) -> str:
     taken = []
     for run in runs:
         rests = [line.text[match.end() :] for line, match in run]
-        if len(run) >= _FEWEST_TYPED_NUMBERS and 5 * sum(rest[:1].islower() for rest in rests) >= len(run):
+        if len(run) >= FEWEST_TYPED_NUMBERS and 5 * sum(rest[:1].islower() for rest in rests) >= len(run):
             for (line, match), rest in zip(run, rests, strict=True):
                 line.text = rest or " "
                 taken.append(match[1])

@@ -6,16 +6,18 @@ in C over the whole page. A sign only has to be rare on plain pages: what it lea
 
 import re
 from bisect import bisect
+from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
+from operator import sub
 from typing import NamedTuple
 
 from searchmcp.extract.formats.pdf import accents, ligatures
-from searchmcp.extract.formats.pdf.furniture import FEWEST_NUMBERS, LINE_STEPS
+from searchmcp.extract.formats.pdf.furniture import FEWEST_NUMBERS, FEWEST_TYPED_NUMBERS, LINE_STEPS
 from searchmcp.extract.formats.pdf.layout import Layout
 from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE
 from searchmcp.extract.formats.pdf.marks import THICKEST_RULE
-from searchmcp.extract.formats.pdf.strips import COLUMN_JUMP, LIST_LABEL, VALUE
+from searchmcp.extract.formats.pdf.strips import COLUMN_JUMP, FIELD, LIST_LABEL, VALUE
 
 
 def _table(classes: dict[bytes, bytes]) -> bytes:
@@ -44,7 +46,7 @@ _SIZE_OF_TEXT = re.compile(rb"font-size:([^p]+)[^>]*> *[^ <]")
 # After a run of spaces inside a line: an amount with cents or thousands, or one more number.
 _PADDED_AMOUNT = re.compile(rb"   (?<=[^ \n]   ) *(?:[-$(]* ?\d+[.,]\d\d|\d+  +\d)")
 _FEWEST_PADDED = 2
-_NUMBER_FIRST = re.compile(r"\n *(\d{1,4})(?=\s)")
+_NUMBER_FIRST = re.compile(r"\n *(\d{1,4})(?=\s)(?=( *\n)?)")
 
 
 class Signs(NamedTuple):
@@ -66,8 +68,10 @@ class Signs(NamedTuple):
 def signs_of(layout: Layout) -> Signs:
     text = layout.text
     printed = layout.printed if "\ufffd" not in text else text.encode()
-    heights = [line[5] - line[3] for line in layout.fields]
-    has_tall_line = max(heights) > INITIAL_SIZE * sorted(heights)[(len(heights) - 1) // 2]
+    _, _, _, tops, _, bottoms, *_ = zip(*layout.fields, strict=True)
+    heights = list(map(sub, bottoms, tops))
+    tall = INITIAL_SIZE * sorted(heights)[(len(heights) - 1) // 2]
+    has_tall_line = max(heights) > tall
     shapes = printed.translate(_SHAPES, _LATER_BYTES)
     sounds = printed.translate(_SOUNDS, _LATER_BYTES)
     spaced = _places(_SPACED, b" " + shapes)
@@ -79,12 +83,12 @@ def signs_of(layout: Layout) -> Signs:
         spaced=_distinct(_lines_at(spaced, layout)),
         run_together=_distinct(_lines_at(run_together, layout)),
         marked=_marked(layout.html()) if has_tall_line or _may_have_marks(layout, shapes) else [],
-        struck=_crossed(layout),
+        struck=[at for at in _crossed(layout) if not layout.lines[at].text.isspace()],
         garbled=_distinct([line for pair in pairwise(unspeakable) if pair[1] - pair[0] <= 1 for line in pair]),
         lacks_ligatures=ligatures.are_cut_short(text, layout.fields),
-        has_initials=has_tall_line and _has_lone_letter(layout),
+        has_initials=has_tall_line and _has_tall_lone_letter(layout, heights, tall),
         has_line_numbers=_has_numbered_lines(text),
-        has_columns=_has_lines_side_by_side(layout) or _has_upright_rules(layout),
+        has_columns=_has_lines_side_by_side(layout, bottoms, heights) or _has_upright_rules(layout),
         has_padded_cells=len(_PADDED_AMOUNT.findall(printed)) >= _FEWEST_PADDED,
     )
 
@@ -152,25 +156,23 @@ def _crossed(layout: Layout) -> list[int]:
     ]
 
 
-def _has_lone_letter(layout: Layout) -> bool:
-    return any(len(text) <= 3 and any(map(str.isalpha, text)) for text in layout.line_texts())
+def _has_tall_lone_letter(layout: Layout, heights: list[float], tall: float) -> bool:
+    lines = zip(layout.line_texts(), heights, strict=False)
+    return any(height > tall and len(text) <= 3 and any(map(str.isalpha, text)) for text, height in lines)
 
 
 def _has_numbered_lines(text: str) -> bool:
     found = _NUMBER_FIRST.findall("\n" + text)
     if len(found) < FEWEST_NUMBERS:
         return False
-    numbers = {int(number) for number in found}
+    numbers = {int(number) for number, ends_line in found if ends_line or len(found) >= FEWEST_TYPED_NUMBERS}
     return any(number + step in numbers and number + 2 * step in numbers for number in numbers for step in LINE_STEPS)
 
 
-def _has_lines_side_by_side(layout: Layout) -> bool:
+def _has_lines_side_by_side(layout: Layout, bottoms: Sequence[float], heights: list[float]) -> bool:
     """Whether lines are no lower than those drawn before them. Labels, as in a list or a form, need no table."""
-    beside = [
-        at
-        for at, (line, after) in enumerate(pairwise(layout.fields))
-        if after[3] + after[5] < 2 * line[5] and after[3] > line[3] - COLUMN_JUMP * (line[5] - line[3])
-    ]
+    steps = enumerate(map(sub, bottoms[1:], bottoms))
+    beside = [at for at, step in steps if step < heights[at] / 2 and step > -COLUMN_JUMP * heights[at]]
     if len(beside) < 2:
         return False
     texts = layout.line_texts()
@@ -179,7 +181,7 @@ def _has_lines_side_by_side(layout: Layout) -> bool:
         left, right = texts[at].strip(), texts[at + 1].strip()
         if left and right and VALUE.fullmatch(right):
             values += 1
-        elif left and right and not left.endswith(":") and not LIST_LABEL.fullmatch(left):
+        elif left and right and not (FIELD.match(left) or FIELD.match(right) or LIST_LABEL.fullmatch(left)):
             words += 1
     return words + values > 2 or (values > 0 and words + values == 2)
 

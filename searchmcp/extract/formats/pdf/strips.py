@@ -13,6 +13,8 @@ from searchmcp.extract.formats.pdf.lines import Line, overlap
 # An amount, a date or a share, or a dash that stands for one.
 VALUE = re.compile(r"[\W_]*(?:[A-Z]{2,3}\W?(?=\d))?\d[\d\W_]*(?:[^\W\d]{1,3}\W*)?|[-–—]+")
 LIST_LABEL = re.compile(r"[(\[]?(?:\d{1,3}(?:\.\d{1,3})*|[a-zA-Z]{1,2}|[ivxlIVXL]+)[.)\]]*|[^\w$€£¥]{1,2}")
+# The label of a field in a form, such as "Signed by:".
+FIELD = re.compile(r"[^\W\d][\w .]{0,20}:")
 # These are set apart from their number or their item, and are no cell of their own.
 _OPENING, _CLOSING = re.compile(r"[$€£¥฿(•·▪◦●■\uf000-\uf0ff]+"), re.compile(r"[%)]+")
 # In sizes of the type: a jump up the page that starts a new column of it, the widest gap between rows, and

@@ -10,7 +10,7 @@ from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import Line
 from searchmcp.extract.formats.pdf.right_to_left import reads_from_right
 from searchmcp.extract.formats.pdf.rows import Row, header_of, rows_of
-from searchmcp.extract.formats.pdf.strips import LIST_LABEL, VALUE, Cell
+from searchmcp.extract.formats.pdf.strips import FIELD, LIST_LABEL, VALUE, Cell
 from searchmcp.extract.headers import ROWS_EXAMINED, find_header
 from searchmcp.extract.tables import is_layout
 
@@ -18,7 +18,6 @@ from searchmcp.extract.tables import is_layout
 FENCE = "\ufffc"
 STAND_IN = re.compile(rf"\s*{FENCE}(\d+)[^{FENCE}]*{FENCE}\s*")
 _TEXT_SHOWN = 300
-_FIELD = re.compile(r"[^\W\d][\w .]{0,20}:")
 # In sizes of the type.
 _NARROWEST_PROSE = 9
 
@@ -107,7 +106,7 @@ def _unmixed(cells: list[Cell], grid: Grid) -> list[Line]:
 def _is_form(rows: list[Row]) -> bool:
     """Labels and answers, as in the block where two parties sign, are read like prose."""
     wide = [row for row in rows if len(row.cells) > 1]
-    labelled = sum(any(_FIELD.match(cell.text) for cell in row.cells.values()) for row in wide)
+    labelled = sum(any(FIELD.match(cell.text) for cell in row.cells.values()) for row in wide)
     return 2 * labelled > len(wide) and 2 * sum(bool(row.values()) for row in wide) < len(wide)
 
 
