@@ -16,6 +16,7 @@ from searchmcp.index import coordinator, freshness
 from searchmcp.index.handle import Watcher
 from searchmcp.indexing import indexer
 from searchmcp.indexing.discover import stamps, walk
+from searchmcp.paths import usual
 from searchmcp.requests import InfoRequest, UpdateRequest
 from searchmcp.store.snapshot import ConnectionPool, Snapshot
 from tests.extract.driving import zip_of
@@ -70,7 +71,7 @@ def test_an_unmounted_folder_keeps_its_documents(library, faults, monkeypatch, h
     folder, away, opened = library.documents / "nas", library.documents / "away", walk._opened
 
     def refusing(path, held):
-        if path == str(folder):
+        if usual(path) == str(folder):
             raise PermissionError(13, "Permission denied")
         return opened(path, held)
 

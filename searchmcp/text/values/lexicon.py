@@ -21,7 +21,12 @@ _WORD = f"{LETTER}+(?![0-9]|{LETTER})|[%{SIGNS}]"
 _FIRST_WORD = re.compile(f"({_WORD})")
 _NEXT_WORD = re.compile(f"[ \\n.'\"|]{{0,3}}({_WORD})")
 
-_MORE_MONTHS = {"german": {"Mrz": 3, "Maerz": 3}, "spanish": {"setiembre": 9}, "arabic": {"إبريل": 4}}
+_MORE_MONTHS = {
+    "german": {"Mrz": 3, "Maerz": 3},
+    "spanish": {"setiembre": 9},
+    "arabic": {"إبريل": 4},
+    "hindi": {"अक्तूबर": 10},
+}
 # Spellings of the months' names, apart from those that the calendars' libraries give.
 _MORE_ISLAMIC_MONTHS = {"ربيع الآخر": 4, "جمادى الأول": 5, "جمادى الثانية": 6, "جمادى الثاني": 6, "جمادى الآخر": 6}
 _MORE_ISLAMIC_MONTHS |= {"ذي القعدة": 11, "ذي الحجة": 12, "ذیقعده": 11, "ذیحجه": 12}
