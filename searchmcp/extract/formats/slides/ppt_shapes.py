@@ -2,7 +2,6 @@
 
 import struct
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 
 from searchmcp.extract.formats.office import grid, runs
 from searchmcp.extract.formats.office.outline import Paragraph
@@ -20,7 +19,7 @@ _TABS, _AFTER_TABS = 0x100000, ((0x10000, 2), (0xE0000, 2), (0x200000, 2))
 # The same for a run's style, whose last field is how far it is raised.
 _BEFORE_SHIFT = ((0xFFFF, 2), (0x10000, 2), (0x200000, 2), (0x400000, 2), (0x800000, 2), (0x20000, 2), (0x40000, 4))
 _SHIFT = 0x80000
-# PowerPoint 97 has no striking out. LibreOffice keeps it in this unused bit.
+# PowerPoint 97 has no striking out. LibreOffice shows this unused bit as such, but 7.4 does not save it.
 _STRUCK = 0x100
 
 
@@ -63,20 +62,21 @@ def _paragraphs(record: Record, following: list[Record]) -> Iterator[Paragraph]:
 
 
 def _styled(text: str, styles: memoryview) -> str:
+    """Damaged styles are not used at all: a digit wrongly taken for a note's mark would be left out."""
     # Runs are counted in UTF-16 units, and take in the end of the last paragraph.
     units = text.encode("utf-16-le")
     try:
-        starts = list(_run_starts(styles, len(units) // 2 + 1))
-    except struct.error:
+        pieces = [
+            (units[2 * start : 2 * end].decode("utf-16-le"), style)
+            for start, end, style in _character_runs(styles, len(units) // 2 + 1)
+        ]
+    except (struct.error, ValueError):
         return text
-    pieces = (
-        (units[2 * start : 2 * end].decode("utf-16-le", "replace"), style)
-        for (start, style), (end, _) in pairwise([*starts, (len(units), "")])
-    )
     return "".join("\r".join(runs.wrapped(line, style) for line in piece.split("\r")) for piece, style in pieces)
 
 
-def _run_starts(styles: memoryview, length: int) -> Iterator[tuple[int, str]]:
+def _character_runs(styles: memoryview, length: int) -> Iterator[tuple[int, int, str]]:
+    """The start, end and style of each run. The styles of paragraphs come first, and are stepped over."""
     at = covered = 0
     while covered < length:
         count, mask = struct.unpack_from("<I2xI", styles, at)
@@ -86,14 +86,17 @@ def _run_starts(styles: memoryview, length: int) -> Iterator[tuple[int, str]]:
         at += _size(_AFTER_TABS, mask)
         covered += count
     covered = 0
-    while covered < length and (at < len(styles) or not covered):
+    while covered < length and at < len(styles):
         count, mask = struct.unpack_from("<II", styles, at)
         struck = mask & _STRUCK and struct.unpack_from("<H", styles, at + 8)[0] & _STRUCK
         at += 8 + _size(_BEFORE_SHIFT, mask)
         shift = struct.unpack_from("<h", styles, at)[0] if mask & _SHIFT else 0
         at += 2 if mask & _SHIFT else 0
-        yield covered, runs.style_of(struck=struck, raised=shift > 0, lowered=shift < 0)
+        yield covered, covered + count, runs.style_of(struck=struck, raised=shift > 0, lowered=shift < 0)
         covered += count
+    # Programs differ by one in how they count the end of the last paragraph.
+    if abs(covered - length) > 1:
+        raise ValueError("the runs do not add up to the text")
 
 
 def _size(fields: tuple[tuple[int, int], ...], mask: int) -> int:

@@ -152,3 +152,37 @@ def test_ppt_marks_and_tables():
     shapes = record(0xF002, [record(4008, b"$4502"), record(4001, styles), record(0xF003, [is_table, *cells])])
     blocks = paragraph_blocks(ppt_shapes.content([record_at(memoryview(shapes), 0)]))
     assert [block.text for block in blocks] == ["$450\n\n", "A\tB\tC\n", "Bolt\t\t500\n\n"]
+
+
+PLAIN, RAISED, STRUCK = struct.pack("<I", 0), struct.pack("<Ih", 0x80000, 30), struct.pack("<IH", 0x100, 0x100)
+
+
+def styled_ppt_text(text, *runs):
+    """Each run is a count of UTF-16 units and a style."""
+    units = text.encode("utf-16-le")
+    styles = struct.pack("<IHI", len(units) // 2 + 1, 0, 0)
+    styles += b"".join(struct.pack("<I", count) + style for count, style in runs)
+    shapes = record(0xF002, [record(4000, units), record(4001, styles)])
+    blocks = paragraph_blocks(ppt_shapes.content([record_at(memoryview(shapes), 0)]))
+    return [(block.place, block.text.strip()) for block in blocks]
+
+
+@pytest.mark.parametrize("last", [2, 3, 4])
+def test_ppt_marks_and_struck_text_stay_apart(last):
+    found = styled_ppt_text("😀 $4502 in 3060", (7, PLAIN), (1, RAISED), (4, PLAIN), (2, STRUCK), (last, PLAIN))
+    assert found == [("", "😀 $450 in 60"), ("struck out", "30")]
+
+
+@pytest.mark.parametrize(
+    "runs",
+    [
+        [],
+        [(4, PLAIN), (1, RAISED)],
+        [(4, PLAIN), (900, RAISED)],
+        [(4, PLAIN), (4, RAISED[:-1])],
+        [(1, PLAIN), (7, PLAIN)],
+    ],
+    ids=["no runs", "too few", "too long", "cut short", "half a character"],
+)
+def test_damaged_ppt_styles_cost_no_text(runs):
+    assert styled_ppt_text("😀 $450", *runs) == [("", "😀 $450")]
