@@ -37,6 +37,7 @@ from searchmcp.store.postings import IndexVocabulary
 from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 from searchmcp.text.values.lexicon import is_currency
 
+_NONE = frozenset[int]()
 _MAX_WORDS = 8
 _MAX_FORMS = 4
 _MAX_SPELLINGS = 4
@@ -57,7 +58,7 @@ class Hints:
 
     def after_match(self, found: Set[int]) -> str:
         sentences = [self._doubtful(found), *self._other_spellings(found), self._without_currency(found)]
-        return " ".join(filter(None, [*sentences, self.other_forms(len(found))]))
+        return " ".join(filter(None, [*sentences, self.other_forms(found)]))
 
     def after_no_match(self) -> str:
         if self._node == NOTHING:
@@ -71,15 +72,15 @@ class Hints:
         counts = {word: 0 if is_one_word else self._count(Phrase((word,))) for word in self._words}
         each = ", ".join(f"{word.typed}: {count}" for word, count in counts.items())
         sentences = [f"Documents with each word: {each}." if counts and not is_one_word else ""]
-        spelt = list(self._other_spellings(frozenset()))
-        sentences += [self._without_filter(), *spelt, self._without_currency(frozenset()), self.other_forms(0)]
+        spelt = list(self._other_spellings(_NONE))
+        sentences += [self._without_filter(), *spelt, self._without_currency(_NONE), self.other_forms(_NONE)]
         for node in () if spelt else self._alternatives(counts):
             if count := self._count(node):
                 sentences.append(f"Try {show(node)}: {count} document(s).")
                 break
         return " ".join(filter(None, sentences))
 
-    def other_forms(self, found: int) -> str:
+    def other_forms(self, found: Set[int]) -> str:
         if any(self._options):
             return ""
         plain = [token for token in map(single_token, self._words) if token and len(token) > 2]
@@ -89,9 +90,8 @@ class Hints:
             return ""
         with suppress(QueryError):
             plan = Binder(self._vocabulary, Options(word_forms=True)).bind(self._node)
-            rough = candidates(plan)
-            is_quick = self._is_small or not found or (rough and rough.exact)
-            if is_quick and (more := self._evaluation.count(plan, self._within) - found) > 0:
+            is_quick = self._is_small or not found or ((rough := candidates(plan)) and rough.exact)
+            if is_quick and (more := self._evaluation.count_wider(plan, self._within, found) - len(found)) > 0:
                 visible = filter(self._is_visible, sorted(forms, key=lambda form: (len(form), form)))
                 shown = list(islice(visible, _MAX_FORMS + 1))
                 listed = ", ".join(shown[:_MAX_FORMS]) + ("…" if len(shown) > _MAX_FORMS else "")

@@ -48,6 +48,14 @@ def render(expression: Expression) -> str:
     return fts5query.to_query_string(expression)
 
 
+def lone_token(expression: Expression) -> str | None:
+    """The token, if the expression asks for just one, whole and in any field."""
+    if not isinstance(expression, fts5query.PHRASE) or isinstance(expression.phrase, str) or expression.prefix:
+        return None
+    tokens = [token for slot in expression.phrase.tokens for token in slot]
+    return tokens[0] if len(tokens) == 1 else None
+
+
 def is_costly_to_start(expression: Expression) -> bool:
     """Whether FTS5 must gather many tokens' lists before it can give this phrase's first match."""
     if isinstance(expression, fts5query.COLUMNFILTER):

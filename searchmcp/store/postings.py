@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, TypeVar
 
 from searchmcp.store import match
@@ -17,7 +18,8 @@ T = TypeVar("T")
 _FROM = "FROM documents_fts WHERE documents_fts MATCH ?"
 _LAST_CHARACTER = "\U0010ffff"
 # A word in this many documents.
-_FREQUENT = 10_000
+_FREQUENT, _VERY_FREQUENT = 10_000, 30_000
+_SAMPLE = 256
 # Seeking one document costs about as much as stepping over this many.
 _STEPS_PER_SEEK = 300
 # `vocabulary` counts each token's documents as it goes. For the few tokens that share a long prefix,
@@ -29,6 +31,7 @@ _SEEK_TOKENS = """WITH RECURSIVE found (term) AS (
         UNION ALL
         SELECT (SELECT term FROM word_positions WHERE term >= found.term || char(1) LIMIT 1) FROM found WHERE term < ?2
     ) SELECT group_concat(term, ' ') FROM found WHERE term < ?2"""
+_HELD_TOKENS = "SELECT value FROM json_each(?) WHERE EXISTS (SELECT 1 FROM word_positions WHERE term = value)"
 
 
 class Postings:
@@ -63,9 +66,24 @@ class Postings:
         cache, key = self._snapshot.cache, (Postings, match.render(phrase))
         if key in cache and (kept := cache.get(key, dict[int, int])):
             return kept.copy()
-        found: dict[int, int] = dict(next(self._select("occurrences", [phrase], None)))
+        found = self._count_each(phrase)
         if len(found) >= _FREQUENT:
             cache.get(key, found.copy)
+        return found
+
+    def _count_each(self, phrase: Expression) -> dict[int, int]:
+        """The first matches show how common a word is, and so which way of counting it is quicker."""
+        rows = next(self._select("occurrences", [phrase], None))
+        found: dict[int, int] = dict(islice(rows, _SAMPLE))
+        if len(found) == _SAMPLE and (token := match.lone_token(phrase)):
+            share = _SAMPLE / (max(found) - min(found) + 1)
+            if share * self._documents >= _VERY_FREQUENT:
+                # It loads numpy, which most searches do without.
+                from searchmcp.store import doclists
+
+                if doclists.can_read(self._database):
+                    return doclists.occurrences(self._snapshot, token)
+        found.update(rows)
         return found
 
     def positions(self, phrases: Sequence[Expression], within: Collection[int] | None) -> Iterator[Iterator[Row]]:
@@ -124,10 +142,12 @@ class IndexVocabulary:
         return _has(self._snapshot, match.render(match.phrase([[token] for token in tokens])))
 
     def phrases_among(self, phrases: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
-        expressions = [match.phrase([[token] for token in tokens]) for tokens in phrases]
-        if not phrases or not _has(self._snapshot, match.render(match.any_of(expressions))):
-            return []
-        return list(filter(self.has_phrase, phrases))
+        """Most are ruled out by their longest token, which is quicker to look up than a phrase."""
+        longest = [max(tokens, key=len, default="") for tokens in phrases]
+        held = self._snapshot.database.column(_HELD_TOKENS, json.dumps(longest)) if phrases else []
+        return [
+            tokens for tokens, token in zip(phrases, longest, strict=True) if token in held and self.has_phrase(tokens)
+        ]
 
     def occur_together(self, groups: Iterable[Sequence[str]]) -> bool:
         return _has(self._snapshot, match.render(match.all_of([match.phrase([group]) for group in groups])))

@@ -87,8 +87,9 @@ def _span_in_shape(shape: bytes, first: int, last: int) -> Span:
 
 
 def _skip_tokens(shape: bytes, count: int) -> int:
-    pieces = shape.split(None, count)
-    return len(shape) - len(pieces[count]) if len(pieces) > count else len(shape)
+    # The starts of the tokens to skip are blanked, so the first start that is left is the one wanted.
+    start = (b" " + shape).replace(b" a", b" -", count).find(b" a")
+    return len(shape) if start < 0 else start
 
 
 class Passage:
