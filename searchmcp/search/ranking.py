@@ -14,6 +14,7 @@ from operator import ge
 from searchmcp.query.plan import Leaf
 from searchmcp.search.matching.evaluate import Evaluation
 from searchmcp.store import inventory, lengths
+from searchmcp.store.counts import ArrayCounts
 from searchmcp.store.snapshot import Snapshot
 
 _SATURATION, _LENGTH_EFFECT = 1.2, 0.75
@@ -47,7 +48,7 @@ class Scores:
 
     def leading(self, limit: int) -> dict[int, float]:
         """The best `limit` in order."""
-        scores = self._score(self._contenders(limit)) if self._is_one_common_leaf else self._all
+        scores = self._of_contenders(limit) if self._is_one_common_leaf else self._all
         return {document: scores[document] for document in best(self._snapshot, scores, limit)}
 
     def of(self, documents: Collection[int]) -> dict[int, float]:
@@ -77,6 +78,20 @@ class Scores:
     def _score(self, documents: Collection[int]) -> dict[int, float]:
         [(weight, counts)], length = self._leaves, inventory.lengths(self._snapshot, documents)
         return {d: weight * counts[d] / (counts[d] + self._base + self._per_token * length[d]) for d in documents}
+
+    def _of_contenders(self, limit: int) -> dict[int, float]:
+        """The scores of the best `limit` and all that tie with them, and perhaps of others."""
+        [(weight, counts)] = self._leaves
+        if not isinstance(counts, ArrayCounts):
+            return self._score(self._contenders(limit))
+        from searchmcp.store import doclists
+
+        ids, tokens = doclists.lengths(self._snapshot)
+        length = tokens[ids.searchsorted(counts.documents)]
+        scores = weight * counts.counts / (counts.counts + self._base + self._per_token * length)
+        place = max(0, len(scores) - max(1, limit))
+        is_leading = scores >= scores[scores.argpartition(place)[place]]
+        return dict(zip(counts.documents[is_leading].tolist(), scores[is_leading].tolist(), strict=True))
 
     def _contenders(self, limit: int) -> Collection[int]:
         """Leaves out the documents with too few occurrences to reach the best, however short they are."""

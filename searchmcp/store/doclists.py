@@ -11,10 +11,13 @@ from itertools import accumulate, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from searchmcp.store.cache import fact
 from searchmcp.store.connection import Database
+from searchmcp.store.counts import ArrayCounts
 from searchmcp.store.snapshot import Snapshot
 
-Bytes, Integers = NDArray[np.uint8], NDArray[np.int64]
+Bytes = NDArray[np.uint8]
+Integers = NDArray[np.int64]
 
 # Of FTS5's file format. Its `secure-delete` option makes another.
 _VERSION = 4
@@ -35,20 +38,34 @@ def can_read(database: Database) -> bool:
     return bool(database.value("SELECT v FROM documents_fts_config WHERE k = 'version'") == _VERSION)
 
 
-def occurrences(snapshot: Snapshot, token: str) -> dict[int, int]:
+def occurrences(snapshot: Snapshot, token: str) -> ArrayCounts:
     """For each document with the token, how often it has it."""
+    return ArrayCounts(*_occurrences(snapshot, token))
+
+
+@fact
+def lengths(snapshot: Snapshot) -> tuple[Integers, Integers]:
+    """All the documents in order, and the number of tokens in each."""
+    sql = "SELECT group_concat(id), group_concat(tokens) FROM documents NOT INDEXED"
+    ids, tokens = (np.fromstring(text or "", np.int64, sep=",") for text in next(snapshot.database.rows(sql)))
+    return ids, tokens
+
+
+@fact
+def _occurrences(snapshot: Snapshot, token: str) -> tuple[Integers, Integers]:
     database, term = snapshot.database, _MAIN_INDEX + token.encode()
     runs = (run for segment in _segments(database) for run in _runs(database, term, *segment) if run)
-    found: dict[int, int] = {}
+    batches = [(np.empty(0, np.int64), np.empty(0, np.int64))]
     while batch := list(islice(runs, _RUNS_AT_ONCE)):
         snapshot.check_time()
-        documents, counts = _decode(batch)
-        # A later segment overrules an earlier one, and an entry without positions deletes the document.
-        found.update(zip(documents.tolist(), counts.tolist(), strict=True))
-        for document in set(documents[counts == 0].tolist()):
-            if not found[document]:
-                del found[document]
-    return found
+        batches.append(_decode(batch))
+    documents, counts = map(np.concatenate, zip(*batches, strict=True))
+    # A later segment overrules an earlier one, and an entry without positions deletes the document.
+    order = np.argsort(documents, kind="stable")
+    documents, counts = documents[order], counts[order]
+    is_current = counts > 0
+    is_current[:-1] &= documents[:-1] != documents[1:]
+    return documents[is_current], counts[is_current]
 
 
 def _segments(database: Database) -> list[tuple[int, int, int]]:
@@ -114,13 +131,13 @@ def _decode(runs: Sequence[bytes]) -> tuple[Integers, Integers]:
     data = np.frombuffer(b"".join(runs), np.uint8)
     bounds = np.cumsum([0, *map(len, runs)])
     entries = _entry_offsets(data, bounds[:-1], bounds[1:])
-    steps, at = _varints_at(data, entries)
-    sizes, at = _varints_at(data, at)
-    sizes >>= 1
+    steps, after_id = _varints_at(data, entries)
+    _, after_size = _varints_at(data, after_id)
     firsts, sums = np.searchsorted(entries, bounds), np.cumsum(steps)
     documents = sums - np.repeat((sums - steps)[firsts[:-1]], np.diff(firsts))
-    others = _not_ending_a_position(data)
-    return documents, sizes - (np.searchsorted(others, at + sizes) - np.searchsorted(others, at))
+    ends_position = _ends_of_positions(data)
+    ends_position[after_id - 1] = ends_position[after_size - 1] = False
+    return documents, np.add.reduceat(ends_position, entries, dtype=np.int32).astype(np.int64)
 
 
 def _entry_offsets(data: Bytes, at: Integers, ends: Integers) -> Integers:
@@ -135,17 +152,17 @@ def _entry_offsets(data: Bytes, at: Integers, ends: Integers) -> Integers:
     return np.flatnonzero(is_entry)
 
 
-def _not_ending_a_position(data: Bytes) -> Integers:
-    """The offsets of the bytes that lead a longer varint or that name a column."""
-    is_other = data > _LOW_BITS
+def _ends_of_positions(data: Bytes) -> NDArray[np.bool_]:
+    """Whether each byte ends a varint that does not name a column. It means nothing for an entry's id and size."""
+    ends_varint = data <= _LOW_BITS
     is_one = data == _NEW_COLUMN
-    is_one[1:] &= ~is_other[:-1]
+    is_one[1:] &= ends_varint[:-1]
     # Of two ones in a row, the second is the number of column 1.
     is_marker = is_one.copy()
     is_marker[1:] &= ~is_one[:-1]
-    is_other |= is_marker
-    is_other[1:] |= is_marker[:-1]
-    return np.flatnonzero(is_other)
+    ends_position: NDArray[np.bool_] = ends_varint & ~is_marker
+    ends_position[1:] &= ~is_marker[:-1]
+    return ends_position
 
 
 def _varints_at(data: Bytes, at: Integers) -> tuple[Integers, Integers]:

@@ -2,6 +2,7 @@
 
 from searchmcp.store import match
 from searchmcp.store.cache import fact
+from searchmcp.store.counts import total
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
 
@@ -13,4 +14,4 @@ def of_token(snapshot: Snapshot, token: str) -> int:
 
 @fact
 def of_phrase(snapshot: Snapshot, tokens: tuple[str, ...]) -> int:
-    return sum(Postings(snapshot).occurrences([match.phrase([[token] for token in tokens])], None).values())
+    return total(Postings(snapshot).occurrences([match.phrase([[token] for token in tokens])], None))

@@ -2,7 +2,7 @@
 
 import json
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -48,7 +48,7 @@ class Postings:
     def count(self, expression: Expression) -> int:
         return _count(self._snapshot, match.render(expression))
 
-    def occurrences(self, phrases: Sequence[Expression], within: Collection[int] | None) -> dict[int, int]:
+    def occurrences(self, phrases: Sequence[Expression], within: Collection[int] | None) -> Mapping[int, int]:
         """For each document that has any of the phrases, how many matches it has."""
         if within is None and len(phrases) == 1:
             return self._occurrences_in_all(phrases[0])
@@ -61,30 +61,27 @@ class Postings:
                 found[document] = found.get(document, 0) + count
         return found
 
-    def _occurrences_in_all(self, phrase: Expression) -> dict[int, int]:
+    def _occurrences_in_all(self, phrase: Expression) -> Mapping[int, int]:
         """Those of a frequent word are kept, since FTS5 counts them by going through each one."""
         cache, key = self._snapshot.cache, (Postings, match.render(phrase))
         if key in cache and (kept := cache.get(key, dict[int, int])):
-            return kept.copy()
-        found = self._count_each(phrase)
-        if len(found) >= _FREQUENT:
-            cache.get(key, found.copy)
-        return found
-
-    def _count_each(self, phrase: Expression) -> dict[int, int]:
-        """The first matches show how common a word is, and so which way of counting it is quicker."""
+            return kept
         rows = next(self._select("occurrences", [phrase], None))
         found: dict[int, int] = dict(islice(rows, _SAMPLE))
-        if len(found) == _SAMPLE and (token := match.lone_token(phrase)):
-            share = _SAMPLE / (max(found) - min(found) + 1)
-            if share * self._documents >= _VERY_FREQUENT:
-                # It loads numpy, which most searches do without.
-                from searchmcp.store import doclists
+        if self._promises_very_many(found) and (token := match.lone_token(phrase)):
+            # It loads numpy, which most searches do without.
+            from searchmcp.store import doclists
 
-                if doclists.can_read(self._database):
-                    return doclists.occurrences(self._snapshot, token)
+            if doclists.can_read(self._database):
+                return doclists.occurrences(self._snapshot, token)
         found.update(rows)
+        if len(found) >= _FREQUENT:
+            cache.get(key, lambda: found)
         return found
+
+    def _promises_very_many(self, first: Collection[int]) -> bool:
+        """Judged by how close together the first matching documents lie."""
+        return len(first) == _SAMPLE and _SAMPLE / (max(first) - min(first) + 1) * self._documents >= _VERY_FREQUENT
 
     def positions(self, phrases: Sequence[Expression], within: Collection[int] | None) -> Iterator[Iterator[Row]]:
         """For each phrase in turn, rows of a document and its token offsets in each field."""

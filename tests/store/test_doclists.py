@@ -39,7 +39,7 @@ def test_counts_agree_through_updates_deletions_and_unfinished_merges(monkeypatc
         assert doclists.can_read(database)
         for word in [*WORDS[:6], *rng.sample(WORDS, 4), "absent", "0", "zz"]:
             expected = Counter(database.column("SELECT doc FROM positions WHERE term = ?", word))
-            assert doclists.occurrences(Snapshot(database, Cache(), (), None), word) == dict(expected)
+            assert dict(doclists.occurrences(Snapshot(database, Cache(), (), None), word)) == dict(expected)
     database.run(command, "secure-delete", 1)
     database.run("DELETE FROM documents_fts")
     assert not doclists.can_read(database)

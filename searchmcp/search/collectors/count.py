@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from searchmcp.search.matcher import Matches
 from searchmcp.search.ranking import Scores
+from searchmcp.store.counts import total
 
 
 class Totals(NamedTuple):
@@ -17,7 +18,7 @@ class Count:
     needs_scores = False
 
     def collect(self, matches: Matches, scores: Scores | None) -> Totals:
-        occurrences = sum(sum(counts.values()) for counts in matches.evaluation.counts.values())
+        occurrences = sum(map(total, matches.evaluation.counts.values()))
         return Totals(len(matches.documents), occurrences)
 
 
@@ -30,7 +31,7 @@ class Occurrences:
         by_leaf = list(matches.evaluation.counts.values())
         if len(by_leaf) == 1 and len(by_leaf[0]) == len(matches.documents):
             return by_leaf[0]
-        total = Counter(dict.fromkeys(matches.documents, 0))
+        summed = Counter(dict.fromkeys(matches.documents, 0))
         for counts in by_leaf:
-            total.update(counts)
-        return total
+            summed.update(counts)
+        return summed

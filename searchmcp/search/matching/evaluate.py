@@ -4,7 +4,7 @@ FTS5 does as much as it can in one MATCH. What it cannot judge is settled by set
 documents, each operand looking only at those that the others left.
 """
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 
 from searchmcp.model import CONTENT
 from searchmcp.query.plan import (
@@ -26,6 +26,7 @@ from searchmcp.search.matching.hits import HitFinder
 from searchmcp.search.matching.positions import narrowed
 from searchmcp.store import inventory, layout
 from searchmcp.store.attachments import attachments
+from searchmcp.store.counts import documents_of
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
 
@@ -37,15 +38,15 @@ class Evaluation:
         self._has_tables = bool(layout.with_tables(snapshot))
         self.finder = HitFinder(snapshot, self._postings)
         # After `tally`: for each leaf, its occurrences in the documents that it helped to match.
-        self.counts: dict[Leaf, dict[int, int]] = {}
+        self.counts: dict[Leaf, Mapping[int, int]] = {}
         self._frequencies: dict[Leaf, int] = {}
 
     def tally(self, plan: Plan, within: Set[int] | None) -> Set[int]:
         """The matching documents, with `counts` filled in."""
         if isinstance(plan, Leaf):
             found = self._occurrences(plan, within)
-            self.counts[plan] = self.counts[plan] | found if plan in self.counts else found
-            return found.keys()
+            self.counts[plan] = {**self.counts[plan], **found} if plan in self.counts else found
+            return documents_of(found)
         if isinstance(plan, AnyOf):
             return set().union(*(self.tally(operand, within) for operand in plan.operands))
         documents = self.select(plan, within)
@@ -136,7 +137,7 @@ class Evaluation:
         assert within is not None
         return within
 
-    def _occurrences(self, leaf: Leaf, within: Set[int] | None) -> dict[int, int]:
+    def _occurrences(self, leaf: Leaf, within: Set[int] | None) -> Mapping[int, int]:
         found = self.finder.counts(leaf, within)
         if within is None:
             self._frequencies[leaf] = len(found)

@@ -1,7 +1,7 @@
 """Where a leaf of a plan matches: the hits of its words and values, joined."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from itertools import accumulate
 from operator import itemgetter
 
@@ -25,9 +25,9 @@ class HitFinder:
         self._words = WordFinder(snapshot, postings)
         self.values = ValueFinder(snapshot, self._words)
         self._hits: dict[Leaf, tuple[Set[int] | None, Hits]] = {}
-        self._counts: dict[Leaf, tuple[Set[int] | None, dict[int, int]]] = {}
+        self._counts: dict[Leaf, tuple[Set[int] | None, Mapping[int, int]]] = {}
 
-    def counts(self, leaf: Leaf, within: Set[int] | None) -> dict[int, int]:
+    def counts(self, leaf: Leaf, within: Set[int] | None) -> Mapping[int, int]:
         """How many hits each matching document has. `within` narrows the documents."""
         searched, found = self._counts.get(leaf, (frozenset(), {}))
         if _covers(searched, within):

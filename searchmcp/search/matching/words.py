@@ -1,6 +1,6 @@
 """Where words and phrases stand: FTS5's positions, sifted by the filters."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from itertools import islice, repeat
 
 from searchmcp.query.plan import Run, Words
@@ -25,7 +25,7 @@ class WordFinder:
             merge(found, self.checked(self.unchecked(words, run, within), run))
         return found
 
-    def counts(self, words: Words, within: Set[int] | None) -> dict[int, int]:
+    def counts(self, words: Words, within: Set[int] | None) -> Mapping[int, int]:
         """How many hits each document has, without making them. The runs must have no checks."""
         has_phrase, with_tables = any(len(run.slots) > 1 for run in words.runs), layout.with_tables(self._snapshot)
         # Where many documents have tables, counting first and then sifting those would go through most twice.
@@ -33,11 +33,8 @@ class WordFinder:
         if has_many_tables or any(run.cases for run in words.runs):
             return self._sifted_counts(words, within)
         found = self._postings.occurrences([p for run in words.runs for p in _phrases(words, run).values()], within)
-        if has_phrase:
-            tables = found.keys() & with_tables
-            for document in tables:
-                del found[document]
-            found.update(self._sifted_counts(words, tables) if tables else {})
+        if has_phrase and (tables := found.keys() & with_tables):
+            return {d: count for d, count in found.items() if d not in tables} | self._sifted_counts(words, tables)
         return found
 
     def unchecked(self, words: Words, run: Run, within: Set[int] | None) -> Hits:
