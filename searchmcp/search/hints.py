@@ -32,6 +32,7 @@ from searchmcp.query.words import distinct_operands, distinct_words, single_toke
 from searchmcp.search.matching.candidates import candidates
 from searchmcp.search.matching.evaluate import Evaluation
 from searchmcp.search.matching.field_text import FieldText
+from searchmcp.search.matching.widening import gain
 from searchmcp.store import inventory
 from searchmcp.store.postings import IndexVocabulary
 from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
@@ -91,7 +92,7 @@ class Hints:
         with suppress(QueryError):
             plan = Binder(self._vocabulary, Options(word_forms=True)).bind(self._node)
             is_quick = self._is_small or not found or ((rough := candidates(plan)) and rough.exact)
-            if is_quick and (more := self._evaluation.count_wider(plan, self._within, found) - len(found)) > 0:
+            if is_quick and (more := gain(self._evaluation, plan, self._within, found)) > 0:
                 visible = filter(self._is_visible, sorted(forms, key=lambda form: (len(form), form)))
                 shown = list(islice(visible, _MAX_FORMS + 1))
                 listed = ", ".join(shown[:_MAX_FORMS]) + ("…" if len(shown) > _MAX_FORMS else "")

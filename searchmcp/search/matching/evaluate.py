@@ -83,17 +83,6 @@ class Evaluation:
         rough = candidates(plan, self._has_tables) if within is None else None
         return self._postings.count(rough.expression) if rough and rough.exact else len(self.select(plan, within))
 
-    def count_wider(self, plan: Plan, within: Set[int] | None, found: Set[int]) -> int:
-        """The count for a query with more alternatives for its words, given what it `found` without them."""
-        is_judged_by_rows = self._has_tables and isinstance(plan, Words) and any(len(r.slots) > 1 for r in plan.runs)
-        rough = candidates(plan) if is_judged_by_rows else None
-        if not (rough and rough.exact):
-            return self.count(plan, within)
-        # Only in a table can FTS5 be wrong about a phrase, and what matched before still does.
-        documents = narrowed(self._postings.documents(rough.expression), within)
-        unsure = (documents & layout.with_tables(self.snapshot)) - found
-        return len(documents) - len(unsure) + len(self.select(plan, unsure))
-
     def frequency(self, leaf: Leaf) -> int:
         """About how many documents of the whole index have the leaf."""
         if leaf in self._frequencies:
