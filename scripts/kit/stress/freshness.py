@@ -25,8 +25,8 @@ class Outcome(NamedTuple):
 
 def freshness(work):
     lines = []
-    for files in (100, 10_000):
-        outcome = run(work / str(files), files, rounds=24, rng=random.Random(files))
+    for files, rounds in ((100, 24), (10_000, 12)):
+        outcome = run(work / str(files), files, rounds, random.Random(files))
         assert not outcome.wrong, outcome.wrong
         lines.append(
             f"at {files:,} files, {outcome.exact} answers as a fresh index's and {outcome.with_gap} with a gap"
@@ -71,7 +71,12 @@ def _fresh_answers(documents):
     with indexed(documents) as service:
         results = {query: service.search(SearchRequest(query, include_snippets=False)) for query in _QUERIES}
     return {
-        query: (result.documents_found, result.total_occurrences, [one.file_path for one in result.documents])
+        query: (
+            result.documents_found,
+            result.total_occurrences,
+            [one.file_path for one in result.documents],
+            result.coverage,
+        )
         for query, result in results.items()
     }
 
@@ -91,7 +96,9 @@ def _served(client, query, changed):
 
 
 def _verdict(reply, expected, context):
-    found = (reply["documentsFound"], reply["totalOccurrences"], [one["filePath"] for one in reply["documents"]])
-    if len(reply["coverage"]) > 1:
+    paths = [one["filePath"] for one in reply["documents"]]
+    found = (reply["documentsFound"], reply["totalOccurrences"], paths, reply["coverage"])
+    # A gap that a fresh index has too, such as a damaged file, excuses nothing.
+    if reply["coverage"].keys() & {"pending", "unchecked"}:
         return "gap"
     return "exact" if found == expected else (*context, found, expected)

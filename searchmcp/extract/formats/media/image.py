@@ -32,7 +32,7 @@ def read(source: Source) -> Iterator[Item]:
         pages = page_count(picture)
         for page in range(1, pages + 1):
             if pages > 1:
-                picture.seek(page - 1)
+                _turn_to(picture, page)
             if may_hold_text(*picture.size):
                 is_sent_whole = pages == 1 and source.size <= _SENT_WHOLE_BYTES
                 render = source.read if is_sent_whole else partial(for_ocr, picture)
@@ -62,6 +62,14 @@ def _embedded_for_ocr(data: bytes) -> bytes:
 
 def _opened_bytes(data: bytes) -> AbstractContextManager[ImageFile]:
     return opened(Source("", data, len(data)))
+
+
+def _turn_to(picture: Image.Image, page: int) -> None:
+    try:
+        picture.seek(page - 1)
+    except TypeError as error:
+        # Pillow's word for a page that lacks its size.
+        raise DamagedError(f"page {page} is not a picture") from error
 
 
 @contextmanager
