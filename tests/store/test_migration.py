@@ -15,6 +15,7 @@ import pytest
 from kit.client import Client
 
 from searchmcp import InfoRequest, errors
+from searchmcp.index import coordinator
 from searchmcp.model import FIELD_COLUMNS
 from searchmcp.store import connection, schema
 from tests.extract.driving import needs_ocr
@@ -38,7 +39,9 @@ schema.open_current(sys.argv[1])
 
 
 @pytest.fixture
-def released(library):
+def released(library, monkeypatch):
+    # On a slow machine the first reply would else come before the values are worked out, and say so.
+    monkeypatch.setattr(coordinator, "WAIT_SECONDS", 120)
     library.indexes.mkdir()
     library.index_file.write_bytes(FORMAT_1)
     return library

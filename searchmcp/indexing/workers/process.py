@@ -21,6 +21,8 @@ from searchmcp.settings import Settings
 # -P keeps the current folder, which may be the user's documents, off the import path.
 _START = "import sys; sys.path[:] = sys.argv[1:]; from searchmcp.indexing.workers.worker import main; main()"
 _WINDOWS_FLAGS = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
+# A busy machine or a virus scanner can make starting slow, which is no fault of the first task.
+_START_SECONDS = 60
 _PIPE_BYTES = 1 << 20
 _log = logging.getLogger(__name__)
 
@@ -94,7 +96,8 @@ class WorkerProcess:
 
     def kill_if_silent(self) -> None:
         since = self._waiting_since
-        if since is not None and time.monotonic() - since > self._stall_seconds:
+        limit = self._stall_seconds if self.has_started else max(self._stall_seconds, _START_SECONDS)
+        if since is not None and time.monotonic() - since > limit:
             self.stalled = True
             self.kill()
 
