@@ -3,11 +3,11 @@
 import csv
 import io
 import os
-import shutil
 import sys
 
 import xxhash
 
+from searchmcp.programs import find_program
 from searchmcp.settings import Settings
 
 IMAGE = "searchmcp"
@@ -42,10 +42,7 @@ def command(settings: Settings, defaults: Settings, variables: dict[str, str]) -
 
 
 def _program() -> str:
-    """Only PATH's absolute folders count. On Windows, `shutil.which` would try the current folder first."""
-    name = "docker.exe" if sys.platform == "win32" else "docker"
-    candidates = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
-    return next(filter(shutil.which, candidates), "docker")
+    return find_program("docker.exe" if sys.platform == "win32" else "docker") or "docker"
 
 
 def _read_only(source: str, target: str) -> list[str]:

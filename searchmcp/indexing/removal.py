@@ -1,10 +1,7 @@
 """Taking text out of an index for good: what was removed, excluded, or found to be a secret."""
 
-import os
-from contextlib import suppress
-
 from searchmcp.extract import secrets
-from searchmcp.indexing.discover import renamed, stamps
+from searchmcp.indexing.discover import renamed
 from searchmcp.indexing.discover.rules import ScopeRules
 from searchmcp.settings import Settings
 from searchmcp.store import compaction, state
@@ -38,9 +35,8 @@ def erase(transactions: Transactions, writer: Writer, settings: Settings) -> Non
 def _remember(
     writer: Writer, settings: Settings, removal: str, files: list[tuple[str, int | None, str | None]]
 ) -> None:
-    folders, identity = settings.folders(), ""
-    with suppress(OSError):
-        identity = stamps.identity(os.stat(folders.on_disk(removal)))
+    folders = settings.folders()
+    identity = renamed.identity_of(folders, removal) or ""
     writer.add_each("removed_file", ((removal, identity, size, digest) for _, size, digest in files if digest))
     writer.add_each("removed_from", renamed.folders_above(folders, [removal]).items())
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from searchmcp.extract import limits
 from searchmcp.extract.ocr import scripts
+from searchmcp.programs import find_program
 
 # Tesseract's page segmentation modes.
 _SCRIPT_ONLY, WHOLE_PAGE, ONE_LINE = "0", "3", "7"
@@ -47,10 +48,7 @@ class Script(NamedTuple):
 
 
 def program() -> str | None:
-    """Never one in the current folder, which may hold anyone's files. `shutil.which` looks there on Windows."""
-    folders = [*os.get_exec_path(), *map(os.path.expandvars, _USUAL_FOLDERS)]
-    paths = (os.path.join(folder.strip('"'), _PROGRAM) for folder in folders)
-    return next((path for path in paths if os.path.isabs(path) and _is_program(path)), None)
+    return find_program(_PROGRAM, map(os.path.expandvars, _USUAL_FOLDERS))
 
 
 def installed() -> frozenset[str]:
@@ -106,10 +104,6 @@ def script_of(picture: bytes) -> Script:
 def _tidied(line: str) -> str:
     """Without its marks of direction. And it takes the ring of the Thai vowel ำ under a tone mark for a second mark."""
     return " ".join(line.replace("\u200e", "").replace("\u200f", "").replace("้้า", "้ำ").split())
-
-
-def _is_program(path: str) -> bool:
-    return os.path.isfile(path) and os.access(path, os.X_OK)
 
 
 @lru_cache(maxsize=1)

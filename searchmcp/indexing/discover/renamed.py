@@ -13,7 +13,7 @@ from searchmcp.store.state import Removals, Seen
 def folders_above(folders: Folders, removed: Sequence[str]) -> dict[str, str]:
     """The identity of each folder that leads to a removed path."""
     above = {step for path in removed for step in ancestors(path)[1:-1]}
-    return {path: identity for path in above if (identity := _identity(folders, path))}
+    return {path: identity for path in above if (identity := identity_of(folders, path))}
 
 
 def moved_removals(folders: Folders, removed: Sequence[str], known: Removals, new_files: Sequence[Seen]) -> set[str]:
@@ -32,7 +32,7 @@ def _by_folder(folders: Folders, missing: set[str], known: Removals, new_files: 
             if step in known.folders:
                 below.setdefault(known.folders[step], []).append(path[len(step) :])
     for folder in {step for seen in new_files for step in ancestors(seen[0])[1:-1]} if below else ():
-        for rest in below.get(_identity(folders, folder) or "", ()):
+        for rest in below.get(identity_of(folders, folder) or "", ()):
             # A new folder can be given a deleted one's identity, so the same names must be in it too.
             if os.path.lexists(folders.on_disk(folder + rest)):
                 yield folder + rest
@@ -51,10 +51,10 @@ def _by_bytes(folders: Folders, missing: set[str], known: Removals, new_files: S
             if digest in candidates and candidates[digest][0] in missing:
                 identity = candidates[digest][1]
                 # The removed folder itself, if it is among those above the file. Else the file alone.
-                yield next((s for s in ancestors(path)[1:-1] if _identity(folders, s) == identity), path)
+                yield next((s for s in ancestors(path)[1:-1] if identity_of(folders, s) == identity), path)
 
 
-def _identity(folders: Folders, path: str) -> str | None:
+def identity_of(folders: Folders, path: str) -> str | None:
     try:
         return stamps.identity(os.stat(folders.on_disk(path)))
     except OSError:
