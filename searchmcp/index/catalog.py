@@ -23,6 +23,8 @@ from searchmcp.store.connection import not_writable
 _SUFFIX = ".sqlite"
 _MAX_PATH_LENGTH = 4096
 _SUGGESTIONS = 30
+# Automations written for GroupDocs look for its word "storage" in three errors, so those give both names.
+_OUR_NAME = "(the documents folder)"
 
 
 class Catalog:
@@ -136,7 +138,7 @@ class Catalog:
         folders = self._settings.folders()
         location = usual(os.path.realpath(folders.on_disk(path)))
         if not contains(folders.split(path)[0], location):
-            raise PathError(f"'{path}' leads outside the storage folder.")
+            raise PathError(f"'{path}' leads outside the documents folder.")
         return location
 
     def missing(self, path: str) -> PathError:
@@ -154,7 +156,7 @@ class Catalog:
         lines.sort(key=lambda line: (not line.endswith("/"), line))
         more = [f"… and {len(lines) - _SUGGESTIONS} more"] if len(lines) > _SUGGESTIONS else []
         listing = "\n".join(lines[:_SUGGESTIONS] + more) or "(none)"
-        return PathError(f"'{path}' was not found in storage.\nAvailable files and folders:\n{listing}")
+        return PathError(f"'{path}' was not found in storage {_OUR_NAME}.\nAvailable files and folders:\n{listing}")
 
     def _inside_documents(self, absolute: str) -> str:
         folders = self._settings.folders()
@@ -165,7 +167,9 @@ class Catalog:
             for top, folder in tops.items():
                 if contains(folder, location := resolve(absolute)):
                     return f"{top}/{location[len(folder) :]}".replace(os.sep, "/")
-        raise PathError(f"give a path relative to the storage folder, '{folders.documents}'. This one is elsewhere.")
+        raise PathError(
+            f"give a path relative to the storage folder {_OUR_NAME}, '{folders.documents}'. This one is elsewhere."
+        )
 
 
 def index_files(index_folder: str, documents: str | None) -> dict[str, str]:
@@ -182,7 +186,7 @@ def _normalised(path: str) -> str:
     steps: list[str] = []
     for step in path.split("/"):
         if step == ".." and not steps:
-            raise PathError(f"'{path}' is outside the storage folder.")
+            raise PathError(f"'{path}' is outside the storage folder {_OUR_NAME}.")
         if step == "..":
             steps.pop()
         elif step not in ("", "."):

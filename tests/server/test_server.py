@@ -166,7 +166,7 @@ def test_the_life_of_an_index(client):
             "Removal failed for 'odd'",
             "is not in index 'default'",
         ),
-        ("read_document", {"documentPath": "../x"}, "Reading failed", "outside the storage folder"),
+        ("read_document", {"documentPath": "../x"}, "Reading failed", "(the documents folder)"),
         (
             "read_document",
             {"documentPath": "contracts/acme.pdf", "page": 9},
