@@ -30,7 +30,7 @@ def _cells(table: Table, row: Row) -> Iterator[str | float | None]:
             yield finding.score
         yield from (finding.quote.text if finding.quote else "", finding.location)
     yield from (day(row.modified), row.note)
-    yield from map(row.link, row.findings)
+    yield from (table.link(row, finding) for finding in row.findings)
 
 
 def _inert(cell: str | float | None) -> str | float | None:

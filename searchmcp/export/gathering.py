@@ -1,7 +1,7 @@
 """Makes an export's rows: one for each document in the filter, with what each query found in it."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Protocol
 
@@ -26,11 +26,15 @@ class Deadline:
 
     def __init__(self, seconds: float | None) -> None:
         self.seconds = seconds
-        self._end = time.monotonic() + seconds if seconds is not None else float("inf")
+        self._start = time.monotonic()
         self.quotes_left_out = 0
 
+    @property
+    def has_passed(self) -> bool:
+        return self.seconds is not None and time.monotonic() - self._start >= self.seconds
+
     def allows_a_quote(self) -> bool:
-        if time.monotonic() < self._end:
+        if not self.has_passed:
             return True
         self.quotes_left_out += 1
         return False
@@ -53,10 +57,11 @@ class QueryColumn:
     def findings(self, documents: Sequence[int], deadline: Deadline) -> dict[int, Finding]:
         found = {}
         matching = [document for document in documents if document in self._occurrences]
-        for document, leaves in leaves_of(self._matches, matching).items():
+        leaves = {} if deadline.has_passed else leaves_of(self._matches, matching)
+        for document in matching:
             quote = None
-            if leaves and deadline.allows_a_quote():
-                quote = next(Quoter(self._matches.snapshot, document, leaves, _QUOTE).fragments(), None)
+            if deadline.allows_a_quote() and leaves[document]:
+                quote = next(Quoter(self._matches.snapshot, document, leaves[document], _QUOTE).fragments(), None)
             found[document] = Finding(self._occurrences[document], True, quote)
         return found
 
@@ -97,31 +102,19 @@ class RankedColumn:
         return self._summary
 
 
-def gather(
-    snapshot: Snapshot,
-    wanted: Filter,
-    columns: Sequence[Column],
-    url_of: Callable[[str], str],
-    deadline: Deadline,
-    spool: Spool,
-) -> None:
+def gather(snapshot: Snapshot, wanted: Filter, columns: Sequence[Column], deadline: Deadline, spool: Spool) -> None:
     listed = inventory.each(snapshot, wanted)
     while batch := list(islice(listed, _BATCH)):
         snapshot.check_time()
-        spool.add(list(_rows(snapshot, batch, columns, url_of, deadline)))
+        spool.add(list(_rows(snapshot, batch, columns, deadline)))
 
 
 def _rows(
-    snapshot: Snapshot,
-    batch: Sequence[inventory.Listed],
-    columns: Sequence[Column],
-    url_of: Callable[[str], str],
-    deadline: Deadline,
+    snapshot: Snapshot, batch: Sequence[inventory.Listed], columns: Sequence[Column], deadline: Deadline
 ) -> Iterator[Row]:
     documents = [row.id for row in batch if row.id is not None]
     by_column = [column.findings(documents, deadline) for column in columns]
     mail, unsearched = mails.describe(snapshot, documents), inventory.unsearched(snapshot)
-    urls = {path: url_of(path) for path in {row.path for row in batch}}
     for row in batch:
         document = row.id or 0
         otherwise = _NOT_SEARCHED if row.id is None or document in unsearched else _NOTHING
@@ -135,6 +128,5 @@ def _rows(
                 reason=row.reason,
                 modified=row.modified,
                 mail=mail.get(document),
-                url=urls[row.path],
                 findings=findings,
             )

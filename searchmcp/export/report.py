@@ -80,7 +80,7 @@ def _row(table: Table, row: Row) -> str:
     status = f'<td class="gap">{row.status}<br><small>{_safe(row.note)}</small>' if row.note else f"<td>{row.status}"
     if row.note:
         kinds.append("gap")
-    name = _link(row.name, row.url)
+    name = _link(row.name, table.url(row))
     if row.mail:
         name += f" <small><bdi>{_safe(row.mail.sender)}</bdi> <bdi>{_safe(row.mail.subject)}</bdi></small>"
     findings = "".join(_finding(table, row, finding) for finding in row.findings)
@@ -96,12 +96,12 @@ def _finding(table: Table, row: Row, finding: Finding) -> str:
         quote = "".join(f"<mark>{escape(text)}</mark>" if is_match else escape(text) for text, is_match in pieces)
         cells += f"<p{_direction(finding.quote.text)}>{quote}</p>"
     if finding.is_match:
-        cells += f" <cite>{_link(finding.location or 'Open', row.link(finding))}</cite>"
+        cells += f" <cite>{_link(finding.location or 'Open', table.link(row, finding))}</cite>"
     return cells
 
 
 def _link(text: str, url: str) -> str:
-    return f'<a href="{escape(url)}">{_safe(text)}</a>' if url else _safe(text)
+    return f'<a href="{escape(url)}">{_safe(text)}</a>'
 
 
 def _direction(text: str) -> str:

@@ -1,13 +1,18 @@
 """What every format of export holds, and the words that they share."""
 
+import os
 import pickle
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from functools import lru_cache
+from pathlib import Path
 from typing import IO, NamedTuple
+from urllib.parse import quote_from_bytes
 
 from searchmcp.model import Status
+from searchmcp.paths import Folders, usual
 from searchmcp.results import ExportedQuery, Fragment, Mail
 
 # What each key of `coverage` means, for a reader who has never seen the program.
@@ -50,8 +55,6 @@ class Row(NamedTuple):
     reason: str
     modified: float | None
     mail: Mail | None
-    # A file: URL, or "" where the file is not in a documents folder.
-    url: str
     findings: tuple[Finding, ...]
 
     @property
@@ -60,15 +63,8 @@ class Row(NamedTuple):
 
     @property
     def note(self) -> str:
-        return ": ".join(filter(None, (MEANINGS.get(self.status), self.reason)))
-
-    def link(self, finding: Finding) -> str:
-        """To the quote's page, where the file is a PDF: no other kind of link can name a page."""
-        if not (self.url and finding.is_match):
-            return ""
-        page = finding.quote.page if finding.quote else None
-        is_pdf = not self.inner_path and self.path.lower().endswith(".pdf")
-        return f"{self.url}#page={page}" if page and is_pdf else self.url
+        meaning = MEANINGS.get(self.status, "")
+        return f"{meaning}: {self.reason}" if meaning and self.reason else meaning or self.reason
 
 
 class Spool:
@@ -101,6 +97,7 @@ class Table(NamedTuple):
     coverage: Mapping[str, int]
     # What was searched, how and when, as names and values.
     facts: list[tuple[str, str]]
+    folders: Folders
 
     @property
     def gaps(self) -> list[tuple[str, int]]:
@@ -117,10 +114,28 @@ class Table(NamedTuple):
         names += [f"{query.label}: {part}" for query in self.queries for part in parts]
         return [*names, "Modified", "Note"]
 
+    def url(self, row: Row) -> str:
+        folder, name = os.path.split(usual(self.folders.on_disk(row.path)))
+        return f"{_folder_url(folder)}/{quote_from_bytes(os.fsencode(name))}"
+
+    def link(self, row: Row, finding: Finding) -> str:
+        """To the quote's page, where the file is a PDF: no other kind of link can name a page."""
+        if not finding.is_match:
+            return ""
+        page = finding.quote.page if finding.quote else None
+        is_pdf = not row.inner_path and row.path.lower().endswith(".pdf")
+        return f"{self.url(row)}#page={page}" if page and is_pdf else self.url(row)
+
+
+@lru_cache(maxsize=64)
+def _folder_url(folder: str) -> str:
+    """Rows come in the order of their paths, and pathlib would take longer than all the rest of a row."""
+    return Path(folder).as_uri().removesuffix("/")
+
 
 def printable(text: str) -> str:
     """The same length, so that marks still fit."""
-    return _UNPRINTABLE.sub(" ", text)
+    return text if text.isprintable() else _UNPRINTABLE.sub(" ", text)
 
 
 def marked_pieces(quote: Fragment) -> Iterator[tuple[str, bool]]:

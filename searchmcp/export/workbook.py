@@ -107,21 +107,29 @@ class _Results:
             self._number(finding.occurrences)
             if self._table.is_ranked:
                 self._number(finding.score)
-            self._quote(finding)
-            link = row.link(finding)
-            self._link(finding.location or ("Open" if link else ""), link)
+            if finding.is_match:
+                self._quote(finding)
+                self._link(finding.location or "Open", self._table.link(row, finding) if self._links_left else "")
+            else:
+                self._column += 2
         self._date(row.modified)
         self._text(row.note)
-        if row.url and self._links_files:
-            self._link("Open", row.url)
+        if self._links_files:
+            self._link("Open", self._table.url(row))
 
     def _end_row(self) -> None:
         if self._lines > 1:
             self._sheet.set_row(self._row, _height(self._lines))
+        # The library has written the row above by now, and would keep its height in memory to the end.
+        self._sheet.row_info.pop(self._row - 1, None)
+        self._sheet.row_sizes.pop(self._row - 1, None)
         self._row, self._column, self._lines = self._row + 1, 0, 1
 
     def _next_cell(self, text: str = "") -> tuple[int, int]:
-        self._lines = max(self._lines, _lines(text, self._widths[self._column]))
+        width = self._widths[self._column]
+        # No character is wider than two digits, so most cells need no measuring.
+        if 2 * len(text) >= width - 2:
+            self._lines = max(self._lines, _lines(text, width))
         self._column += 1
         return self._row, self._column - 1
 
@@ -141,7 +149,7 @@ class _Results:
             self._sheet.write_datetime(*cell, moment, self._formats.date)
 
     def _link(self, text: str, url: str) -> None:
-        if not url or not self._links_left or len(url) > _LONGEST_LINK:
+        if not url or len(url) > _LONGEST_LINK:
             self._text(text)
             return
         link = _FileLink(url)

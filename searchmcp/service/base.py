@@ -6,10 +6,7 @@ from contextlib import contextmanager
 from types import TracebackType
 from typing import Self
 
-from searchmcp.errors import (
-    PathError,
-    UnknownIndexError,
-)
+from searchmcp.errors import PathError, UnknownIndexError
 from searchmcp.index.answer import Answer
 from searchmcp.index.catalog import Catalog
 from searchmcp.index.handle import OpenIndex

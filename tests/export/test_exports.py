@@ -13,6 +13,7 @@ from kit.contracts import ACME_CLAUSE, write_contracts
 
 from searchmcp import ExportRequest
 from searchmcp.errors import ArgumentError, QueryError
+from searchmcp.service import exporting
 from tests.library import Library
 from tests.search.mailbox import mailbox
 
@@ -145,6 +146,20 @@ def test_when_time_runs_out_counts_stay_and_the_file_says_so(shelf):
     result = shelf.service.export_results(ExportRequest(["penalty"], format="html"), quoting_seconds=0)
     assert result.quotes_left_out == result.queries[0].documents_found == 5
     assert "5 matches have no quote" in Path(result.file).read_text("utf-8")
+
+
+def test_a_table_that_would_outlast_the_call_is_refused_only_there(shelf, monkeypatch):
+    monkeypatch.setattr(exporting, "_ROW_SECONDS", 5)
+    with pytest.raises(ArgumentError, match="8 rows for 1 query"):
+        shelf.service.export_results(ExportRequest(["penalty"]), quoting_seconds=20)
+    assert export(shelf, "penalty", format="csv").rows == 8
+
+
+def test_links_lead_to_files_in_any_folder(library):
+    names = ["top é.txt", "a b/สัญญา #2.txt"]
+    library.index(dict.fromkeys(names, "zebra"))
+    rows = csv_rows(export(library, "zebra", format="csv"))
+    assert [rows[name]["zebra: link"] for name in names] == [(library.documents / name).as_uri() for name in names]
 
 
 def test_mails_have_their_columns_and_their_mailbox_has_no_row(library):

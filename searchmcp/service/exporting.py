@@ -3,16 +3,14 @@
 import time
 from collections.abc import Iterator
 from importlib import import_module
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import TYPE_CHECKING
 
 from searchmcp import requests, results
-from searchmcp.errors import ArgumentError, PathError, QueryError, SettingsError
-from searchmcp.paths import usual
+from searchmcp.errors import ArgumentError, QueryError, SettingsError
 from searchmcp.query.parser import parse
 from searchmcp.search.matcher import Matcher
-from searchmcp.service.querying.finding import Finding, options_of
+from searchmcp.service.finding import Finding, options_of
 from searchmcp.store import inventory
 
 if TYPE_CHECKING:
@@ -22,8 +20,10 @@ if TYPE_CHECKING:
 _WRITERS = {"xlsx": "workbook", "csv": "delimited", "html": "report"}
 # What counting may take beyond the time for quotes.
 _COUNTING_SECONDS = 25
-# About half a minute's writing, with a row's own cells counted as so many queries.
-_MOST_CELLS_IN_TIME, _OTHER_COLUMNS = 1_500_000, 6
+# What a workbook, the slowest format, takes to write for each row and for each query in a row.
+_ROW_SECONDS, _QUERY_SECONDS = 22e-6, 5e-6
+# Quoting and writing together, so that the call ends well within the minute that clients wait.
+_TOTAL_SECONDS, _MOST_WRITING_SECONDS = 38, 30
 _LABEL_CHARACTERS = 60
 _RANKED = (
     "Each document's likeliest passage is shown, even where it has none on the subject. "
@@ -72,29 +72,26 @@ class Exporting(Finding):
             wanted = self._filter(answer.snapshot, request)
             matcher = Matcher(answer.snapshot, wanted, options_of(request))
             if deadline.seconds is not None:
-                _check_size(matcher, request)
+                deadline.seconds = min(deadline.seconds, _TOTAL_SECONDS - _writing_seconds(matcher, request))
             columns = list(_columns(matcher, request))
-            gathering.gather(answer.snapshot, wanted, columns, self._url, deadline, spool)
+            gathering.gather(answer.snapshot, wanted, columns, deadline, spool)
             queries = [column.summary() for column in columns]
             coverage, advice = answer.coverage_and_advice(matcher.coverage)
         facts = list(_facts(request, coverage, deadline.quotes_left_out))
         hint = " ".join(filter(None, (matcher.advice() if not spool.count else "", advice)))
-        return table.Table(title, queries, spool, request.ranked, coverage, facts), hint
-
-    def _url(self, path: str) -> str:
-        try:
-            return Path(usual(self._catalog.location(path))).as_uri()
-        except PathError:
-            return ""
+        return table.Table(title, queries, spool, request.ranked, coverage, facts, self._settings.folders()), hint
 
 
-def _check_size(matcher: Matcher, request: requests.ExportRequest) -> None:
+def _writing_seconds(matcher: Matcher, request: requests.ExportRequest) -> float:
+    """An estimate. A table that would take too long is refused before any work is done on it."""
     rows = inventory.totals(matcher.snapshot).rows if matcher.within is None else len(matcher.within)
-    if rows * (len(request.queries) + _OTHER_COLUMNS) > _MOST_CELLS_IN_TIME:
+    seconds = rows * (_ROW_SECONDS + len(request.queries) * _QUERY_SECONDS)
+    if seconds > _MOST_WRITING_SECONDS:
         raise ArgumentError(
             f"{rows:,} rows for {len(request.queries)} query(s) cannot be written before this call times out. "
             "Give a path or fewer queries, or run `searchmcp export` in a terminal, which has no time limit."
         )
+    return seconds
 
 
 def _columns(matcher: Matcher, request: requests.ExportRequest) -> Iterator["Column"]:

@@ -12,7 +12,7 @@ from searchmcp.query.parser import parse
 from searchmcp.query.plan import AnyOf, Options, Plan
 from searchmcp.search import reading
 from searchmcp.search.matching.highlight import spans_in
-from searchmcp.service.querying.finding import Finding
+from searchmcp.service.finding import Finding
 from searchmcp.store import inventory, mails
 from searchmcp.store.postings import IndexVocabulary
 from searchmcp.store.snapshot import Snapshot
