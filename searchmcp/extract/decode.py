@@ -26,12 +26,13 @@ _ALIASES = {"windows-31j": "cp932", "iso-8859-8-i": "iso8859-8", "iso-8859-6-i":
 # These write every script in ASCII bytes, so only a label can tell.
 _SEVEN_BIT = ("utf-7", "hz", "iso2022")
 
+# Quote marks, dashes, currency and the like, which stand at the same bytes in most Windows code pages.
+# Before a small letter, the byte of £ is more likely the Polish Ł.
+_SIGNS = re.compile(b"[%s]|\xa3(?![a-z])" % "€…‘’“”•–—™\xa0§©«®°±²·»¼½".encode("cp1252"))
 # In the Latin script, accented letters seldom come three in a row.
 _OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
 # A reading that has this share of the best one's confidence may as well be the right one.
 _RIVAL_SHARE = 0.4
-# A pound sign or a few accents tell chardet next to nothing, and most such files are Western.
-_TIE_SHARE = 0.85
 
 
 class Decoded(NamedTuple):
@@ -90,14 +91,20 @@ def _codec(label: str) -> str | None:
 
 
 def _guessed(data: bytes) -> Decoded:
-    if not _OTHER_SCRIPT.search(data):
-        scores = _scores(data, _LATIN)
-        is_western = scores.get("cp1252", 0) >= _TIE_SHARE * max(scores.values())
-        return Decoded(data.decode("cp1252" if is_western else next(iter(scores)), "replace"))
-    # Given the ASCII words too, chardet goes by their language: an English list of Thai names would be Western.
-    words = b" ".join(word for word in data.split() if not word.isascii())
-    (best, score), *others = _scores(words).items()
-    rivals = (codec for codec, other in others if other >= _RIVAL_SHARE * score)
+    """chardet is shown only the words that have a letter beyond ASCII.
+
+    Given the rest, it goes by their language and misreads the Thai or Polish names in an English list.
+    Given a sign alone, as in £1,200, it takes that for a letter.
+    """
+    words = b" ".join(word for word in data.split() if not (word.isascii() or _SIGNS.sub(b"", word).isascii()))
+    if not words:
+        return Decoded(data.decode("cp1252"))
+    is_latin = not _OTHER_SCRIPT.search(words)
+    scores = _scores(words, _LATIN if is_latin else _COMMON)
+    best, *rivals = (codec for codec, score in scores.items() if score >= _RIVAL_SHARE * max(scores.values()))
+    if is_latin:
+        # These code pages share most of their letters, so there are always rivals, and most such files are Western.
+        return Decoded(data.decode("cp1252" if "cp1252" in rivals else best, "replace"))
     is_doubtful = any(words.decode(codec, "replace") != words.decode(best, "replace") for codec in rivals)
     return Decoded(data.decode(best, "replace"), is_doubtful)
 

@@ -96,7 +96,15 @@ def test_a_stray_byte_costs_utf8_text_only_its_own_word():
 
 @pytest.mark.parametrize(
     ("words", "encoding"),
-    [("ค่าปรับ สัญญา", "cp874"), ("قرارداد اجاره", "cp1256"), ("Müller", "cp1252"), ("don’t pay £5 – “yet”", "cp1252")],
+    [
+        ("ค่าปรับ สัญญา", "cp874"),
+        ("قرارداد اجاره", "cp1256"),
+        ("Müller", "cp1252"),
+        ("don’t pay £5 – “yet”", "cp1252"),
+        ("the café took £1,200 “…”", "cp1252"),
+        ("Michał Wałęsa of Gdańsk", "cp1250"),
+        ("Jiří Dvořák", "cp1250"),
+    ],
 )
 def test_a_few_foreign_words_in_english_text(words, encoding):
     content = "The tenant shall pay the rent on the first day of each month.\n" * 20 + f"name,{words},paid\n"
