@@ -10,7 +10,8 @@ from typing import NoReturn
 
 from searchmcp.cli import terminal
 from searchmcp.cli.parser import build_parser
-from searchmcp.errors import SearchMcpError, SettingsError
+from searchmcp.errors import SearchMcpError, SettingsError, cause_of
+from searchmcp.extract.failures import log_fault
 from searchmcp.paths import contains
 from searchmcp.settings import Settings
 from searchmcp.tools import wording
@@ -44,8 +45,15 @@ def main() -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = 0
     except OSError as error:
-        terminal.warn(_failure(options, f"{error.strerror}."))
+        terminal.warn(_failure(options, f"{cause_of(error)}."))
         status = _ERROR
+    except Exception as error:
+        # Python's own status for this is 1, which a script would take for "no match".
+        log_fault(error)
+        terminal.warn(_failure(options, f"an internal error ({type(error).__name__})."))
+        status = _ERROR
+    # Spares Python a last search for garbage among all that was imported.
+    gc.freeze()
     sys.exit(status)
 
 

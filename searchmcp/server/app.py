@@ -2,7 +2,6 @@
 
 import asyncio
 import base64
-import logging
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,7 +13,8 @@ from mcp.server import Server
 from mcp.server.context import ServerRequestContext
 
 from searchmcp import __version__
-from searchmcp.errors import SearchMcpError
+from searchmcp.errors import SearchMcpError, cause_of
+from searchmcp.extract.failures import log_fault
 from searchmcp.index.handle import Watcher
 from searchmcp.model import Progress
 from searchmcp.server.fitting import MAX_BYTES, budget_for, cut
@@ -37,7 +37,6 @@ _MIME_TYPES = {
     ".csv": "text/csv",
     ".html": "text/html",
 }
-_log = logging.getLogger(__name__)
 
 Context = ServerRequestContext[Any]
 
@@ -122,9 +121,9 @@ def _call(
     except SearchMcpError as error:
         return _error(wording.failure(tool.action, subject, error))
     except OSError as error:
-        return _error(wording.failure(tool.action, subject, f"{error.strerror or 'I/O error'}."))
+        return _error(wording.failure(tool.action, subject, f"{cause_of(error)}."))
     except Exception as error:
-        _log.exception("%s failed", tool.name)
+        log_fault(error)
         cause = f"an internal error ({type(error).__name__}). The server's log has the details."
         return _error(wording.failure(tool.action, subject, cause))
     content: list[types.ContentBlock] = [types.TextContent(text=cut(reply.text, MAX_BYTES))]

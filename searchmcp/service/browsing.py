@@ -1,21 +1,19 @@
 """The use cases that list documents and read one."""
 
 import os
+from collections.abc import Callable
 
 from searchmcp import requests, results
 from searchmcp.errors import PathError, ReadError
 from searchmcp.index.reports import listed_document
 from searchmcp.model import Filter, Status
 from searchmcp.paths import literal
-from searchmcp.query.binder import Binder
-from searchmcp.query.parser import parse
-from searchmcp.query.plan import AnyOf, Options, Plan
-from searchmcp.search import reading
-from searchmcp.search.matching.highlight import spans_in
 from searchmcp.service.finding import Finding
 from searchmcp.store import inventory, mails
-from searchmcp.store.postings import IndexVocabulary
 from searchmcp.store.snapshot import Snapshot
+
+# Gives the spans to highlight in a text.
+_Find = Callable[[str], list[tuple[int, int]]]
 
 _LISTED_STATUSES = tuple(status for status in Status if status != Status.CONTAINER)
 
@@ -34,6 +32,8 @@ class Browsing(Finding):
         return results.Listing(request.index_name, count, request.offset, documents, coverage)
 
     def read_document(self, request: requests.ReadRequest) -> results.DocumentText | results.PageImage:
+        from searchmcp.search import reading
+
         with self._answering(request.index_name) as answer:
             snapshot = answer.snapshot
             row = self._document(snapshot, request)
@@ -42,9 +42,8 @@ class Browsing(Finding):
                 coverage, _ = answer.coverage_and_advice({"documentsSearched": 1})
                 return reading.read(snapshot, row, listed_document(row), request)._replace(coverage=coverage)
             page = request.page or reading.page_at(snapshot, row, request.offset or 0)
-            binder = Binder(IndexVocabulary(snapshot), Options())
-            plan = binder.bind(parse(request.query)) if request.query else AnyOf(())
-        return self._draw(row, page, plan)
+            find = _highlighter(snapshot, request.query)
+        return self._draw(row, page, find)
 
     def _document(self, snapshot: Snapshot, request: requests.ReadRequest) -> inventory.Listed:
         for path in self._catalog.spellings(request.document_path):
@@ -55,14 +54,25 @@ class Browsing(Finding):
                 raise PathError(f"'{path}' {what}. list_documents with that path shows what it holds.")
         raise self._not_indexed(request.document_path, request.index_name)
 
-    def _draw(self, row: inventory.Listed, page: int, plan: Plan) -> results.PageImage:
+    def _draw(self, row: inventory.Listed, page: int, find: _Find) -> results.PageImage:
         from searchmcp.indexing.page_image import draw
 
         location = self._catalog.location(row.path)
         if row.status == Status.OFFLINE or not os.path.isfile(literal(location)):
             raise ReadError(f"'{row.path}' is not on the disk now, so only its stored text can be read.")
-        image = draw(self._settings, row.path, row.inner_path, page, lambda text: spans_in(text, plan))
+        image = draw(self._settings, row.path, row.inner_path, page, find)
         return results.PageImage(listed_document(row), page, *image)
+
+
+def _highlighter(snapshot: Snapshot, query: str | None) -> _Find:
+    from searchmcp.query.binder import Binder
+    from searchmcp.query.parser import parse
+    from searchmcp.query.plan import AnyOf, Options
+    from searchmcp.search.matching.highlight import spans_in
+    from searchmcp.store.postings import IndexVocabulary
+
+    plan = Binder(IndexVocabulary(snapshot), Options()).bind(parse(query)) if query else AnyOf(())
+    return lambda text: spans_in(text, plan)
 
 
 def _statuses(asked: str | None, coverage: results.Coverage) -> tuple[str, ...]:

@@ -8,20 +8,19 @@ from typing import TYPE_CHECKING
 
 from searchmcp import requests, results
 from searchmcp.errors import ArgumentError, QueryError, SettingsError
-from searchmcp.query.parser import parse
-from searchmcp.search.matcher import Matcher
-from searchmcp.service.finding import Finding, options_of
+from searchmcp.service.finding import Finding
 from searchmcp.store import inventory
 
 if TYPE_CHECKING:
     from searchmcp.export.gathering import Column, Deadline
     from searchmcp.export.table import Spool, Table
+    from searchmcp.search.matcher import Matcher
 
 _WRITERS = {"xlsx": "workbook", "csv": "delimited", "html": "report"}
 # What counting may take beyond the time for quotes.
 _COUNTING_SECONDS = 25
 # What a workbook, the slowest format, takes to write for each row and for each query in a row.
-_ROW_SECONDS, _QUERY_SECONDS = 22e-6, 5e-6
+_ROW_SECONDS, _COLUMN_SECONDS = 22e-6, 5e-6
 # Quoting and writing together, so that the call ends well within the minute that clients wait.
 _TOTAL_SECONDS, _MOST_WRITING_SECONDS = 38, 30
 _LABEL_CHARACTERS = 60
@@ -68,13 +67,11 @@ class Exporting(Finding):
         from searchmcp.export import gathering, table
 
         seconds = None if deadline.seconds is None else deadline.seconds + _COUNTING_SECONDS
-        with self._answering(request.index_name, seconds=seconds) as answer:
-            wanted = self._filter(answer.snapshot, request)
-            matcher = Matcher(answer.snapshot, wanted, options_of(request))
+        with self._matching(request, seconds) as (answer, matcher):
             if deadline.seconds is not None:
                 deadline.seconds = min(deadline.seconds, _TOTAL_SECONDS - _writing_seconds(matcher, request))
             columns = list(_columns(matcher, request))
-            gathering.gather(answer.snapshot, wanted, columns, deadline, spool)
+            gathering.gather(answer.snapshot, self._filter(answer.snapshot, request), columns, deadline, spool)
             queries = [column.summary() for column in columns]
             coverage, advice = answer.coverage_and_advice(matcher.coverage)
         facts = list(_facts(request, coverage, deadline.quotes_left_out))
@@ -82,10 +79,10 @@ class Exporting(Finding):
         return table.Table(title, queries, spool, request.ranked, coverage, facts, self._settings.folders()), hint
 
 
-def _writing_seconds(matcher: Matcher, request: requests.ExportRequest) -> float:
+def _writing_seconds(matcher: "Matcher", request: requests.ExportRequest) -> float:
     """An estimate. A table that would take too long is refused before any work is done on it."""
     rows = inventory.totals(matcher.snapshot).rows if matcher.within is None else len(matcher.within)
-    seconds = rows * (_ROW_SECONDS + len(request.queries) * _QUERY_SECONDS)
+    seconds = rows * (_ROW_SECONDS + len(request.queries) * _COLUMN_SECONDS)
     if seconds > _MOST_WRITING_SECONDS:
         raise ArgumentError(
             f"{rows:,} rows for {len(request.queries)} query(s) cannot be written before this call times out. "
@@ -94,8 +91,9 @@ def _writing_seconds(matcher: Matcher, request: requests.ExportRequest) -> float
     return seconds
 
 
-def _columns(matcher: Matcher, request: requests.ExportRequest) -> Iterator["Column"]:
+def _columns(matcher: "Matcher", request: requests.ExportRequest) -> Iterator["Column"]:
     from searchmcp.export.gathering import QueryColumn, RankedColumn
+    from searchmcp.query.parser import parse
 
     for number, query in enumerate(request.queries):
         label = request.labels[number] if request.labels else ""

@@ -1,38 +1,46 @@
-"""The use cases that find things in an index."""
+"""The use cases that find things in an index.
+
+Each imports what it needs of `query` and `search` when it is called. They would add a quarter to the time that
+a command such as `update` takes to start, and numpy would double it.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from searchmcp import requests, results
 from searchmcp.extract import table
 from searchmcp.index.answer import Answer
 from searchmcp.model import Filter
-from searchmcp.query.parser import parse
-from searchmcp.query.plan import Options
-from searchmcp.search.matcher import Matcher
-from searchmcp.search.run import Presentation, run
-from searchmcp.search.snippets.stretches import Style
 from searchmcp.service.base import QUERY_SECONDS, ServiceBase
 from searchmcp.store import inventory
 from searchmcp.store.snapshot import Snapshot
 
-_SNIPPET = Style(words=60, size_in_bytes=420)
+if TYPE_CHECKING:
+    from searchmcp.search.matcher import Matcher
+    from searchmcp.search.run import Presentation
+
 _DEFAULT_CONTEXT = 5
 # For a call with many queries or quotations: less than the minute that clients wait.
-BATCH_SECONDS = 45
+_BATCH_SECONDS = 45
 
 R = TypeVar("R", results.SearchResult, results.PassagesResult, results.CountResult, results.QuotesResult)
 
 
 class Finding(ServiceBase):
     def search(self, request: requests.SearchRequest, *, with_marks: bool = False) -> results.SearchResult:
-        style = _SNIPPET._replace(with_marks=with_marks)
+        from searchmcp.search.run import Presentation
+        from searchmcp.search.snippets.stretches import Style
+
+        style = Style(words=60, size_in_bytes=420, with_marks=with_marks)
         return self._query(request, Presentation(request.max_results, request.sort, request.include_snippets, style))
 
     def get_text_fragments(
         self, request: requests.FragmentsRequest, *, with_marks: bool = False
     ) -> results.SearchResult:
+        from searchmcp.search.run import Presentation
+        from searchmcp.search.snippets.stretches import Style
+
         before, after = (_DEFAULT_CONTEXT if n is None else n for n in (request.terms_before, request.terms_after))
         by_sentence = request.terms_before is None and request.terms_after is None
         style = Style(context=None if by_sentence else (before, after), with_marks=with_marks)
@@ -40,23 +48,23 @@ class Finding(ServiceBase):
         return self._query(request, shown)
 
     def find_passages(self, request: requests.PassagesRequest, *, with_marks: bool = False) -> results.PassagesResult:
-        # It loads numpy, which would double the time that a search takes to start.
+        from searchmcp.query.parser import parse
         from searchmcp.search.passages.finding import find_passages
 
         narrowing = parse(request.within) if request.within else None
-        with self._matching(request, Options()) as (answer, matcher):
+        with self._matching(request) as (answer, matcher):
             return _with_freshness(answer, find_passages(matcher, request, narrowing, with_marks=with_marks))
 
     def count_matches(self, request: requests.CountRequest) -> results.CountResult:
         from searchmcp.search.counting import count_each
 
-        with self._matching(request, options_of(request), BATCH_SECONDS) as (answer, matcher):
+        with self._matching(request, _BATCH_SECONDS) as (answer, matcher):
             return _with_freshness(answer, count_each(matcher, request))
 
     def check_quotes(self, request: requests.QuotesRequest) -> results.QuotesResult:
         from searchmcp.search.quotations.checking import check_each
 
-        with self._matching(request, Options(), BATCH_SECONDS) as (answer, matcher):
+        with self._matching(request, _BATCH_SECONDS) as (answer, matcher):
             checked = check_each(answer.snapshot, request.quotes[request.offset :], matcher.within)
             result = results.QuotesResult(
                 index_name=request.index_name,
@@ -68,15 +76,24 @@ class Finding(ServiceBase):
             )
             return _with_freshness(answer, result)
 
-    def _query(self, request: requests.QueryRequest, shown: Presentation) -> results.SearchResult:
+    def _query(self, request: requests.QueryRequest, shown: "Presentation") -> results.SearchResult:
+        from searchmcp.query.parser import parse
+        from searchmcp.search.run import run
+
         node = parse(request.query)
-        with self._matching(request, options_of(request)) as (answer, matcher):
+        with self._matching(request) as (answer, matcher):
             return _with_freshness(answer, run(matcher, request, node, shown))
 
     @contextmanager
     def _matching(
-        self, request: requests.FilteredRequest, options: Options, seconds: float = QUERY_SECONDS
-    ) -> Iterator[tuple[Answer, Matcher]]:
+        self, request: requests.FilteredRequest, seconds: float | None = QUERY_SECONDS
+    ) -> Iterator[tuple[Answer, "Matcher"]]:
+        from searchmcp.query.plan import Options
+        from searchmcp.search.matcher import Matcher
+
+        options = Options()
+        if isinstance(request, requests.MatchingRequest):
+            options = Options(request.fuzzy, request.case_sensitive, request.word_forms)
         with self._answering(request.index_name, seconds=seconds) as answer:
             yield answer, Matcher(answer.snapshot, self._filter(answer.snapshot, request), options)
 
@@ -88,10 +105,6 @@ class Finding(ServiceBase):
         spellings = self._catalog.spellings(typed)
         held = (path for path in spellings if len(spellings) == 1 or inventory.shows(snapshot, path))
         return next(held, spellings[0])
-
-
-def options_of(request: requests.MatchingRequest) -> Options:
-    return Options(request.fuzzy, request.case_sensitive, request.word_forms)
 
 
 def _with_freshness(answer: Answer, result: R) -> R:
