@@ -34,6 +34,7 @@ CREATE TABLE text_values (
     unit TEXT,  -- '%', a currency's ISO code, a sign that several share ('$'), or a measure ('kg')
     mark TEXT,  -- the mark in a figure such as 1,250 or 1.250, which a query may type in either sense
     readings INTEGER NOT NULL DEFAULT 1,  -- how many ways to read it the document leaves open
+    repeats TEXT,  -- JSON: how many tokens further on it stands again, where a table repeats the cell
     PRIMARY KEY (block, kind, value, part_id, position)
 ) WITHOUT ROWID;
 
@@ -48,7 +49,8 @@ CREATE VIEW document_values AS
         iif(v.kind = 1, printf('%04d-%02d-%02d', v.value / 10000, v.value / 100 % 100, v.value % 100), NULL) AS date,
         v.readings > 1 AS is_doubtful,
         v.position >> 32 AS field,
-        v.position & 0xffffffff AS token
+        (v.position + again.value) & 0xffffffff AS token
     FROM text_values v
     JOIN documents d ON d.part_id = v.part_id JOIN files f ON f.id = d.file_id JOIN parts p ON p.id = d.part_id
+    CROSS JOIN json_each(json_insert(coalesce(v.repeats, '[]'), '$[#]', 0)) again
     WHERE v.kind < 2;

@@ -11,12 +11,12 @@ from collections.abc import Iterator, Sequence
 
 from searchmcp.query.plan import Check, Run, Vocabulary
 from searchmcp.text.fold import fold
-from searchmcp.text.languages import is_persian
+from searchmcp.text.languages import ARABIC_LETTER, is_persian
 from searchmcp.text.tokens import Passage, Span
 
-_ARABIC_LETTER = "[\u0620-\u06d5]"
+_LETTER = ARABIC_LETTER.pattern
 _PERSIAN_AFFIX = re.compile(
-    rf"(?:(?<=\bم[یي])|(?<=\bنم[یي])) (?={_ARABIC_LETTER})|(?<={_ARABIC_LETTER}) (?=(?:ها|ها[یي]{{1,2}}|تر|تر[یي]ن)\b)"
+    rf"(?:(?<=\bم[یي])|(?<=\bنم[یي])) (?={_LETTER})|(?<={_LETTER}) (?=(?:ها|ها[یي]{{1,2}}|تر|تر[یي]ن)\b)"
 )
 
 
@@ -31,7 +31,7 @@ _HEBREW_BEFORE = _combinations("ו ש וש כש", "ה ב ל מ כ מה")
 
 
 def is_arabic(token: str) -> bool:
-    return "\u0620" <= token[:1] <= "\u06d5"
+    return bool(ARABIC_LETTER.match(token))
 
 
 def is_hebrew(token: str) -> bool:

@@ -1,7 +1,7 @@
 """Writing and deleting what the analyse pass found. Both run inside the caller's transaction."""
 
 from collections.abc import Collection, Iterator, Sequence
-from itertools import count, repeat
+from itertools import chain, count, repeat
 from operator import add, floordiv
 
 from searchmcp.store.connection import Database, Row
@@ -11,28 +11,27 @@ from searchmcp.text.analysis import Analysis
 # Rows in a block of `text_values`. A range costs a seek for each block, and dropping a part a scan of its own.
 BLOCK_ROWS = 32_768
 
-_INSERT_INTEGER = "INSERT OR IGNORE INTO text_values (block, kind, part_id, value, position) VALUES (?, 0, ?, ?, ?)"
 _INSERT_VALUE = """INSERT OR IGNORE INTO text_values
-    (block, part_id, kind, value, position, tokens, unit, mark, readings)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+    (block, part_id, kind, value, position, tokens, unit, mark, readings, repeats)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
 
 
 def write(database: Database, results: Sequence[tuple[int, Analysis]]) -> None:
     """Store analyses by part id. The parts must have none."""
     slot = _next_slot(database)
-    placed: list[tuple[int, Analysis, int]] = []
     summaries: list[Row] = []
+    values: list[Iterator[Row]] = []
     for part, analysis in results:
         rows = analysis.value_count
-        placed.append((part, analysis, slot))
         blocks = slot // BLOCK_ROWS, (slot + max(rows - 1, 0)) // BLOCK_ROWS
         summaries.append((part, *blocks, analysis.capitals, analysis.spellings))
+        owners = zip(map(floordiv, count(slot), repeat(BLOCK_ROWS)), repeat(part))
+        values.append(map(add, owners, analysis.each_value()))
         slot += rows
     insert = database.connection.executemany
     insert("INSERT INTO analyses VALUES (?, ?, ?, ?, ?)", summaries)
     insert("INSERT INTO row_starts VALUES (?, ?)", [(part, a.row_starts) for part, a in results if a.row_starts])
-    insert(_INSERT_INTEGER, (row for each in placed for row in _integer_rows(*each)))
-    insert(_INSERT_VALUE, (row for each in placed for row in _value_rows(*each)))
+    insert(_INSERT_VALUE, chain.from_iterable(values))
 
 
 def delete(database: Database, part_ids: Collection[int]) -> None:
@@ -53,16 +52,3 @@ def _next_slot(database: Database) -> int:
         FROM analyses WHERE last_block > first_block + 1"""
     )
     return int(block * BLOCK_ROWS + database.value("SELECT count(*) FROM text_values WHERE block = ?", block))
-
-
-def _blocks_from(slot: int) -> Iterator[int]:
-    return map(floordiv, count(slot), repeat(BLOCK_ROWS))
-
-
-def _integer_rows(part: int, analysis: Analysis, slot: int) -> Iterator[Row]:
-    numbers = iter(memoryview(analysis.integers).cast("q"))
-    return zip(_blocks_from(slot), repeat(part), numbers, numbers)
-
-
-def _value_rows(part: int, analysis: Analysis, slot: int) -> Iterator[Row]:
-    return map(add, zip(_blocks_from(slot + len(analysis.integers) // 16), repeat(part)), analysis.other_values())

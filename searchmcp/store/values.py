@@ -1,25 +1,33 @@
 """Asking `text_values` which documents have a number or date, how often, and where."""
 
+import heapq
 import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 from searchmcp.store.cache import fact
 from searchmcp.store.connection import Row
 from searchmcp.store.inventory import totals
 from searchmcp.store.snapshot import Snapshot, id_list
-from searchmcp.text.tokens import FIELD_BITS
+from searchmcp.text.tokens import FIELD_BITS, Span
 from searchmcp.text.values.model import Wanted
 
 T = TypeVar("T")
+# A row's first and last position, and its repeats.
+_Stored = tuple[int, int, str | None]
 
 _BLOCKS = """WITH RECURSIVE found (block) AS (
         SELECT min(block) FROM text_values
         UNION ALL
         SELECT (SELECT min(block) FROM text_values WHERE block > found.block) FROM found WHERE block NOT NULL
     ) SELECT block FROM found WHERE block NOT NULL"""
-_DOUBTFUL = "json_group_array(json_array(part_id, position, readings)) FILTER (WHERE readings > 1)"
+_TIMES = "1 + coalesce(json_array_length(repeats), 0)"
+# Most rows are certain and stand once. The rest are given one by one.
+_IS_SIMPLE = "readings = 1 AND repeats IS NULL"
+_OTHERS = f"json_group_array(json_array(part_id, position, readings, {_TIMES})) FILTER (WHERE NOT ({_IS_SIMPLE}))"
 # For up to this many documents, it is quicker to find their blocks than to ask all.
 _FEW_DOCUMENTS = 64
 
@@ -42,17 +50,18 @@ def count(snapshot: Snapshot, query: ValueQuery, within: Collection[int] | None)
     """For at least the documents `within`."""
     is_few = within is not None and len(within) <= _FEW_DOCUMENTS
     blocks = _places(snapshot, within or ())[0] if is_few else _blocks(snapshot)
-    by_part, readings = Counter[int](), Counter[tuple[int, int, int]]()
+    by_part, readings = Counter[int](), Counter[tuple[int, int, int, int]]()
     for part, group in _by_owner(snapshot, blocks):
         # A block that is one part's alone need only be counted, which matters for a sheet of millions.
-        certain = "json_group_array(part_id)" if part is None else "count(*)"
+        simple = "json_group_array(part_id)" if part is None else "count(*)"
         for where, values in _conditions(query, group):
-            sql = f"SELECT {certain} FILTER (WHERE readings = 1), {_DOUBTFUL} FROM text_values WHERE {where}"
-            [(found, doubtful)] = snapshot.database.rows(sql, *values)
+            sql = f"SELECT {simple} FILTER (WHERE {_IS_SIMPLE}), {_OTHERS} FROM text_values WHERE {where}"
+            [(found, others)] = snapshot.database.rows(sql, *values)
             by_part.update(json.loads(found) if part is None else {part: found} if found else {})
-            readings.update(map(tuple, json.loads(doubtful)))
-    by_part.update(part for (part, _, possible), matched in readings.items() if matched >= possible)
-    unsure = Counter(part for (part, _, possible), matched in readings.items() if matched < possible)
+            readings.update(map(tuple, json.loads(others)))
+    unsure = Counter[int]()
+    for (part, _, possible, times), matched in readings.items():
+        (by_part if matched >= possible else unsure)[part] += times
     only_unsure = unsure.keys() - by_part.keys()
     if query.only_certain:
         return ValueCounts(_by_document(snapshot, by_part), set())
@@ -62,31 +71,42 @@ def count(snapshot: Snapshot, query: ValueQuery, within: Collection[int] | None)
 
 def spans(
     snapshot: Snapshot, query: ValueQuery, documents: Collection[int] | None, limit: int | None = None
-) -> tuple[dict[int, list[tuple[int, int]]], set[int]]:
+) -> tuple[dict[int, list[Span]], set[int]]:
     """The first and last position of each match, in at least `documents`, and the documents with a doubtful one.
 
-    Reading a document stops at some point past `limit` matches.
+    A document's matches are in order, and with a `limit`, only its first so many are given.
     """
     blocks, parts = _blocks(snapshot), None
     # One number has few rows, so it is quicker to read them all than to look up many documents.
     is_exact = all(wanted.low == wanted.high for wanted in query.wanted)
     if documents is not None and (len(documents) <= _FEW_DOCUMENTS or not is_exact):
         blocks, parts = _places(snapshot, documents)
-    found: dict[int, list[tuple[int, int]]] = defaultdict(list)
-    doubtful: dict[tuple[int, int, int], list[int]] = defaultdict(list)
+    found: dict[int, list[_Stored]] = defaultdict(list)
+    doubtful: dict[tuple[int, int, int], list[_Stored]] = defaultdict(list)
     for owner, group in _by_owner(snapshot, blocks):
         for some in [group] if owner is None else ([block] for block in group):
             if owner is not None and limit is not None and len(found.get(owner, ())) > limit:
                 break
-            for part, first, last, readings in _rows(snapshot, query, some, parts):
-                if readings == 1:
-                    found[part].append((first, last))
-                else:
-                    doubtful[part, first, readings].append(last)
-    for (part, first, readings), ends in doubtful.items():
-        if len(ends) >= readings or not query.only_certain:
-            found[part].append((first, max(ends)))
-    return _by_document(snapshot, found), set(_by_document(snapshot, {key[0]: 0 for key in doubtful}))
+            for part, first, last, readings, repeats in _rows(snapshot, query, some, parts):
+                (found[part] if readings == 1 else doubtful[part, first, readings]).append((first, last, repeats))
+    for (part, _, readings), matched in doubtful.items():
+        if len(matched) >= readings or not query.only_certain:
+            found[part].append(max(matched, key=itemgetter(1)))
+    in_order = {part: _in_order(stored, limit) for part, stored in found.items()}
+    return _by_document(snapshot, in_order), set(_by_document(snapshot, {key[0]: 0 for key in doubtful}))
+
+
+def _in_order(stored: list[_Stored], limit: int | None) -> list[Span]:
+    stored = sorted(stored, key=itemgetter(0, 1))[:limit]
+    once = [(first, last) for first, last, repeats in stored if not repeats]
+    if len(once) == len(stored):
+        return once
+    return list(islice(heapq.merge(once, *(_each_place(*row) for row in stored if row[2])), limit))
+
+
+def _each_place(first: int, last: int, repeats: str | None) -> Iterator[Span]:
+    yield first, last
+    yield from ((first + step, last + step) for step in json.loads(repeats or "[]"))
 
 
 def named_with_figures(snapshot: Snapshot) -> list[int]:
@@ -97,7 +117,7 @@ def named_with_figures(snapshot: Snapshot) -> list[int]:
 
 def _rows(snapshot: Snapshot, query: ValueQuery, blocks: Sequence[int], parts: Collection[int] | None) -> Iterator[Row]:
     for where, values in _conditions(query, blocks):
-        sql = f"SELECT part_id, position, position + tokens - 1, readings FROM text_values WHERE {where}"
+        sql = f"SELECT part_id, position, position + tokens - 1, readings, repeats FROM text_values WHERE {where}"
         if parts is None:
             yield from snapshot.database.rows(sql, *values)
         else:

@@ -3,17 +3,17 @@
 import json
 import marshal
 import struct
-from array import array
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain, pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 from searchmcp.model import CONTENT, Segment
 from searchmcp.text import capitals
 from searchmcp.text.fold import fold_for_analysis
-from searchmcp.text.tokens import FIELD_BITS
+from searchmcp.text.tokens import FIELD_BITS, count_between
+from searchmcp.text.values.cells import scan_cells
 from searchmcp.text.values.conventions import Conventions
-from searchmcp.text.values.scan import Found, scan
+from searchmcp.text.values.scan import Fields, scan
 
 # Raise this when the same text would be analysed differently: stored parts are then analysed again.
 VERSION = 1
@@ -28,37 +28,39 @@ class Analysis(NamedTuple):
     capitals: bytes
     spellings: str | None
     row_starts: bytes
-    # As in `Found`: the integers in 64 bits each, and the other values in marshalled lists.
-    # As tuples, those of a large sheet would take hundreds of megabytes.
-    integers: bytes
+    # In order, in marshalled lists. As tuples, those of a large sheet would take hundreds of megabytes.
     values: list[bytes]
     value_count: int
 
-    def other_values(self) -> Iterator[tuple[Any, ...]]:
+    def each_value(self) -> Iterator[Fields]:
         return chain.from_iterable(map(marshal.loads, self.values))
 
 
 def analyse(segments: Sequence[Segment]) -> Analysis:
     """`segments` are all those of one part, field by field and in order."""
     conventions = Conventions([segment.text for segment in segments])
-    layout, integers, values, value_count = _Layout(), array("q"), list[bytes](), 0
+    layout, values, value_count = _Layout(), list[bytes](), 0
     for stretch in _stretches(segments):
         texts = [fold_for_analysis(segment.text) for segment in stretch]
         shapes = list(map(capitals.shape_of, texts))
         for segment, text, shape in zip(stretch, texts, shapes, strict=True):
             layout.add(segment, text, shape)
-        found = Found(integers, [])
-        scan("".join(texts), b"".join(shapes), _position(stretch[0]), stretch[0].is_rows, conventions, found)
-        values.append(marshal.dumps(found.values))
-        value_count += len(found.values)
+        found = _values(stretch[0], "".join(texts).lower(), b"".join(shapes), conventions)
+        values.append(marshal.dumps(found))
+        value_count += len(found)
     return Analysis(
         capitals=capitals.pack(b"".join(layout.styles)),
         spellings=json.dumps(layout.spellings, ensure_ascii=False, separators=(",", ":")) if layout.spellings else None,
         row_starts=struct.pack(f"<{len(layout.row_starts)}I", *layout.row_starts),
-        integers=integers.tobytes(),
         values=values,
-        value_count=value_count + len(integers) // 2,
+        value_count=value_count,
     )
+
+
+def _values(first: Segment, text: str, shape: bytes, conventions: Conventions) -> list[Fields]:
+    if first.is_rows:
+        return scan_cells(text, _position(first), conventions) if b"0" in shape else []
+    return scan(text, shape, _position(first), False, conventions)
 
 
 class _Layout:
@@ -85,8 +87,7 @@ def rows_of(segment: Segment, text: str, shape: bytes) -> list[int]:
     if not segment.is_rows:
         return []
     edges = list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
-    counts = (len(shape[start:end].split()) for start, end in pairwise(edges))
-    return list(accumulate(counts, initial=segment.first_token))
+    return list(accumulate(count_between(shape, edges), initial=segment.first_token))
 
 
 def _position(segment: Segment) -> int:

@@ -51,6 +51,7 @@ _SCRIPTS = {
     "chinese": "\u3040-\u9fff",
     "korean": "\uac00-\ud7a3",
 }
+ARABIC_LETTER = re.compile(f"[{_SCRIPTS['arabic']}]")
 _FIRST_LOOK, _SAMPLE_CHARACTERS = 800, 6000
 
 

@@ -6,8 +6,9 @@ other. Counting and skipping tokens are then single calls into C.
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, repeat
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -52,6 +53,16 @@ def count_tokens(text: str) -> int:
 
 def _count(shape: bytes) -> int:
     return shape.count(b" a") + shape.startswith(b"a")
+
+
+def token_starts(shape: bytes) -> bytes:
+    """In this, each " a" is the start of a token, at the offset that the token has in the shape."""
+    return b" " + shape.translate(_SHAPES) + b" "
+
+
+def count_between(shape: bytes, edges: Sequence[int]) -> list[int]:
+    """The number of tokens from each offset to the next. A separator stands before each."""
+    return list(map(token_starts(shape).count, repeat(b" a"), edges, edges[1:]))
 
 
 def _is_separator(character: str) -> bool:

@@ -189,6 +189,17 @@ def test_text_that_is_not_yet_analysed_gives_no_false_match(library, monkeypatch
     assert "valuesPending" not in library.search("owes").coverage
 
 
+def test_each_place_of_a_repeated_cell_is_counted_and_quoted(library):
+    rows = [f"item{number},{'7.50' if number % 3 else '04/03/2026'},paid" for number in range(900)]
+    library.index({"sales.csv": "item,price,state\n" + "\n".join(rows)})
+    assert library.search("7 ~~ 8").total_occurrences == library.search('"7.5 paid"').total_occurrences == 600
+    assert library.search("daterange(2026-03-04)").total_occurrences == 300
+    assert (library.found('"item899 7 ~~ 8"'), library.found('"item897 7 ~~ 8"')) == (["sales.csv"], [])
+    with closing(sqlite3.connect(library.index_file)) as database:
+        sql = "SELECT count(DISTINCT token) FROM document_values WHERE number = 7.5"
+        assert database.execute(sql).fetchone() == (600,)
+
+
 def test_a_part_that_fills_many_blocks_is_counted_and_dropped_whole(library, monkeypatch):
     monkeypatch.setattr(analysis, "BLOCK_ROWS", 1000)
     rows = 12_000

@@ -53,3 +53,19 @@ def test_a_value_covers_tokens_that_have_its_digits(text):
         assert len(covered) == value.tokens
         assert any(map(str.isdigit, "".join(covered)))
         assert value.kind != LABEL or str(int(value.value)) in covered[0]
+
+
+CELLS = st.lists(st.sampled_from([piece for piece in PIECES if piece not in "\t\n"]), max_size=4).map("".join)
+
+
+@settings(max_examples=300)
+@given(st.lists(CELLS, min_size=1, max_size=4), st.lists(st.lists(st.integers(0, 3), max_size=4), max_size=6))
+def test_cells_that_repeat_have_the_values_that_reading_each_gives(cells, rows):
+    text = "".join("\t".join(cells[number % len(cells)] for number in row) + "\t\n" for row in rows)
+    analysis = analyse(segments_of(Part(blocks=[Block("\t\n" + text, unit="row")])))
+    stored = {
+        (kind, value, position + step, *rest)
+        for kind, value, position, *rest, repeats in analysis.each_value()
+        for step in [0, *json.loads(repeats or "[]")]
+    }
+    assert stored == set(values_in("\t\n" + text))

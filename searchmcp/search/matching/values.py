@@ -39,7 +39,7 @@ class ValueFinder:
         self.doubtful |= doubtful
         terms = (leaf.label,)
         found: Hits = {
-            document: [(first, last, terms) for first, last in sorted(spans[document])[:limit]]
+            document: [(first, last, terms) for first, last in spans[document]]
             for document in narrowed(spans.keys(), within) - inventory.unanalysed(self._snapshot)
         }
         for document, hits in self._outside_the_index(leaf, within).items():

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
+from itertools import product
 
 from searchmcp.text.fold import NO_BREAK
+from searchmcp.text.languages import ARABIC_LETTER
 from searchmcp.text.values.conventions import Conventions
 from searchmcp.text.values.figures import meanings, scaled
 from searchmcp.text.values.lexicon import CODE_LETTER, LETTER, SIGNS, is_currency
@@ -18,7 +20,6 @@ _SPACED = re.compile(
 # Persian typists group digits with a slash, and also use it as the decimal mark.
 _SLASHED = re.compile(r"[1-9]\d{0,2}(?:/\d{3})+(?![\d/])|\d+/\d\d?(?= ?(?:%|درصد|میلی|هزار))")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_ARABIC_LETTER = re.compile("[\u0620-\u06d5]")
 _EXPONENT = re.compile(r"e([+-]?\d{1,2})(?![0-9a-z])")
 # Times, fractions, phone numbers and the like.
 _CHAIN = re.compile(r"\d+(?:[/:]\d+|-\d+(?=[-/:]\d))(?:[-/:.]\d+)*(?![.,]\d|\d)")
@@ -72,18 +73,19 @@ class AmountReader:
             suffix = self._units.suffix(end, prefix)
         if suffix.end == end and figure.isdigit() and CODE_LETTER.match(text, end):
             return [], end
-        if suffix.end == end:
-            suffix = self._shared_suffix(figure, end, prefix) or suffix
+        if suffix.end == end and (upper := _UPPER_LIMIT.match(text, end)):
+            suffix = self._shared_suffix(figure, upper, prefix) or suffix
         unit, mark = suffix.unit or prefix.unit, None
         plains = set(by_mark.values())
         if len(plains) > 1:
             mark = figure[-4]
             plains = {by_mark[decimal] for decimal in self._decimal_marks(figure, prefix, suffix)}
+        signs = self._signs(figure, prefix, suffix)
+        if len(plains) == len(signs) == 1 and suffix.powers == (0,):
+            return [Reading(NUMBER, signs[0] * float(*plains), prefix.start, suffix.end, unit, mark)], suffix.end
         values = {
             sign * (scaled(plain, power) + suffix.addition)
-            for sign in self._signs(figure, prefix, suffix)
-            for plain in plains
-            for power in suffix.powers
+            for sign, plain, power in product(signs, plains, suffix.powers)
         }
         readings = [Reading(NUMBER, value, prefix.start, suffix.end, unit, mark, len(values)) for value in values]
         if 0 not in suffix.powers and not exponent:
@@ -93,10 +95,9 @@ class AmountReader:
             ]
         return readings, suffix.end
 
-    def _shared_suffix(self, figure: str, end: int, prefix: Prefix) -> Suffix | None:
+    def _shared_suffix(self, figure: str, upper: re.Match[str], prefix: Prefix) -> Suffix | None:
         """In "5-10%" and "$2 to 3 million", the first figure has the unit and scale of the second."""
-        upper = _UPPER_LIMIT.match(self._text, end)
-        if not upper or not (limits := [meanings(figure), meanings(upper[1])])[1]:
+        if not (limits := [meanings(figure), meanings(upper[1])])[1]:
             return None
         low, high = (max(map(float, limit.values())) for limit in limits)
         # "Rose in 2019 to 5000 dollars" gives no range.
@@ -106,7 +107,7 @@ class AmountReader:
         if not unit and (upper[0][0] == "-" or max(powers)):
             self._upper_limit = upper.start(1), prefix.unit
         # "From $5 to $10 million" may mean just what it says.
-        return Suffix(unit, tuple({0, *powers}) if "to" in upper[0] else powers, end)
+        return Suffix(unit, tuple({0, *powers}) if "to" in upper[0] else powers, upper.start())
 
     def _decimal_marks(self, figure: str, prefix: Prefix, suffix: Suffix) -> str:
         """For a figure such as 1,250 or 1.250, the decimal marks that it may have been written under."""
@@ -163,12 +164,16 @@ class AmountReader:
         text = self._text
         slashed = _SLASHED.match(text, start)
         is_grouped = slashed is not None and slashed[0][-4:-3] == "/"
-        if slashed and (
-            (is_grouped and slashed[0].endswith("/000")) or _ARABIC_LETTER.search(text, max(0, start - 40), start + 60)
-        ):
+        if slashed and ((is_grouped and slashed[0].endswith("/000")) or self._is_among_arabic_letters(start)):
             return self._amount(slashed[0].replace("/", "'" if is_grouped else "."), start, slashed.end(), prefix)
         chain = _CHAIN.match(text, start) if prefix.unit is None else None
         return (list(self._labels(*chain.span())), chain.end()) if chain else None
+
+    def _is_among_arabic_letters(self, at: int) -> bool:
+        """In a table, the nearest words may be the names of its columns."""
+        if self._is_rows:
+            return self._conventions.has_arabic_letters
+        return bool(ARABIC_LETTER.search(self._text, max(0, at - 40), at + 60))
 
     def _labels(self, start: int, end: int) -> Iterator[Reading]:
         for digits in _DIGITS.finditer(self._text, start, end + 1):

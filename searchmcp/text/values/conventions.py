@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from searchmcp.text.fold import NO_BREAK, fold_for_analysis
-from searchmcp.text.languages import language_of
+from searchmcp.text.languages import ARABIC_LETTER, language_of
 from searchmcp.text.values.calendars import BUDDHIST, GREGORIAN, ISLAMIC, PERSIAN
 
 _SAMPLE_CHARACTERS = 400_000
@@ -42,6 +42,10 @@ class Conventions:
     @cached_property
     def language(self) -> str | None:
         return language_of(self._original)
+
+    @cached_property
+    def has_arabic_letters(self) -> bool:
+        return any(map(ARABIC_LETTER.search, self._texts))
 
     @cached_property
     def shown_decimal_mark(self) -> str | None:

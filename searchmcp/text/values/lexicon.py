@@ -163,6 +163,11 @@ def units() -> Terms[str]:
     return Terms(meanings | {(measure,): measure for measure in MEASURES})
 
 
+@cache
+def first_words_of_suffixes() -> frozenset[str]:
+    return frozenset(units().first_words | scales().first_words)
+
+
 def is_currency(unit: str | None) -> bool:
     return unit is not None and unit != "%" and unit not in MEASURES
 

@@ -21,6 +21,7 @@ PERCENT_BEFORE = ("ร้ อ ย ล ะ", "百 分 之")
 _PERCENT_BEFORE = re.compile(f" +(?:{'|'.join(words[::-1] for words in PERCENT_BEFORE)})")
 _GAP = {False: re.compile(rf",-{_BLANK}?|{_BLANK}*\r?\n?{_BLANK}*"), True: re.compile(rf",-{_BLANK}?|{_BLANK}*")}
 _LONE_SIGN = re.compile(rf"\t(?=[%€]\)?(?:\n|\t(?![0-9])))|\){_BLANK}?(?=%|per ?cent)")
+_WORD_AFTER = re.compile(rf"(?:,-|\))?\s*+({LETTER}++|[%{SIGNS}])")
 _OF = re.compile(r"(?:de |d'|di )")
 _FIGURE_NEXT = re.compile(rf"{_BLANK}*\(?-?\.?[0-9][0-9.,{NO_BREAK}]*{_BLANK}?(.?)", re.DOTALL)
 _SMALLER_PART = re.compile(r" *(و +)?([1-9][0-9]{0,3})(?![0-9]|[.,/][0-9])")
@@ -90,6 +91,9 @@ class UnitReader:
 
     def suffix(self, end: int, prefix: Prefix) -> Suffix:
         """The scale words and the unit after the figure that ends at `end`."""
+        word = _WORD_AFTER.match(self._text, end)
+        if not word or word[1] not in lexicon.first_words_of_suffixes():
+            return Suffix(None, (0,), end)
         is_money = is_currency(prefix.unit)
         powers, after = self._scales(end, is_money)
         addition = 0.0
