@@ -6,7 +6,7 @@ that it covers are given as empty cells, so that what follows stays under its ow
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, count, groupby, islice
 
 from searchmcp.extract.headers import ROWS_EXAMINED, Header, Row, find_header
 from searchmcp.model import Block
@@ -18,8 +18,8 @@ MAX_BLANK_ROWS = 20
 _PARAGRAPH_CHARACTERS, _PAGE_CHARACTERS = 250, 2500
 _MAX_LAYOUT_COLUMNS = 3
 
+# Those of `str.splitlines`.
 _BREAKS = "\n\r\v\f\x1c-\x1e\x85\u2028\u2029"
-_LINE_BREAK = re.compile(f"[{_BREAKS}]")
 _BREAK_IN_CELL = re.compile(f" *[\t{_BREAKS}][\t {_BREAKS}]*")
 
 NumberedRow = tuple[int, Row]
@@ -54,7 +54,7 @@ def is_layout(rows: Sequence[Row]) -> bool:
 def row_text(cells: Row) -> str:
     """The cells as one line, without the empty ones at its end."""
     line = "\t".join(cells)
-    if line.count("\t") >= len(cells) or _LINE_BREAK.search(line):
+    if line.count("\t") >= len(cells) or line.splitlines() != [line]:
         line = "\t".join([_BREAK_IN_CELL.sub(" ", cell).strip() for cell in cells])
     return line.rstrip()
 
@@ -84,9 +84,9 @@ def _with_headers(rows: Iterable[NumberedRow], marked: bool) -> Iterator[tuple[i
     filled = ((number, line) for number, cells in rows if (line := row_text(cells)))
     above: Header | None = None
     header = ""
-    upcoming = next(filled, None)
-    while upcoming:
-        run = _Run(upcoming, filled)
+    # Along rows with no empty row between them, the number rises as the count does.
+    counted = count()
+    for _, run in groupby(filled, key=lambda row: row[0] - next(counted)):
         opening = list(islice(run, ROWS_EXAMINED))
         found = find_header([line.split("\t") for _, line in opening], above, marked=marked)
         if found is not above:
@@ -96,24 +96,3 @@ def _with_headers(rows: Iterable[NumberedRow], marked: bool) -> Iterator[tuple[i
                 del opening[: found.rows]
         for number, line in chain(opening, run):
             yield number, line, header
-        upcoming = run.following
-
-
-class _Run:
-    """Rows with no empty row between them."""
-
-    def __init__(self, first: tuple[int, str], rest: Iterator[tuple[int, str]]) -> None:
-        # The row that ended the run, once it has been gone through.
-        self.following: tuple[int, str] | None = None
-        self._rows = self._consecutive(first, rest)
-
-    def __iter__(self) -> Iterator[tuple[int, str]]:
-        return self._rows
-
-    def _consecutive(self, first: tuple[int, str], rest: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-        yield first
-        for expected, row in enumerate(rest, first[0] + 1):
-            if row[0] != expected:
-                self.following = row
-                return
-            yield row

@@ -40,14 +40,17 @@ _MARKS_BY_TAG: dict[str | None, tuple[str, str]] = {
 _CELL_MARKS: dict[str | None, str] = {"td": html_flow.cell_mark(), "th": html_flow.cell_mark(is_name=True)}
 _UNSEEN = {"script", "style", "iframe", "noembed", "rp", "rt", "annotation-xml"}
 _PREFORMATTED = {"pre", "textarea", "xmp", "listing", "plaintext"}
-_ABOUT = {"title", "meta", "style"}
-_OF_INTEREST = {*_ABOUT, *_MARKS_BY_TAG, *_CELL_MARKS, *_UNSEEN, *html_styles.BY_TAG}
+# Most elements of a page are these, of which nothing is wanted but where they begin and end.
+_ONLY_BREAKS = {"td", "th", "tr", "p", "div", "li", "br"}
+_OF_INTEREST = {"meta", *_MARKS_BY_TAG, *_CELL_MARKS, *_UNSEEN, *html_styles.BY_TAG}
 _INPUTS_WITHOUT_TEXT = {"hidden", "password", "radio", "checkbox"}
 
 # An HTML parser takes XHTML's <script/> for a start tag and CDATA for a comment, and it discards
 # what stands in a frameset or a template. Each would lose text.
 _TEXT_TRAP = re.compile(
-    r"<(?:(?:script|style|title|textarea|iframe|noembed|rt|rp)(?:\s[^<>]*)?/>"
+    # A look at the first letters spares most tags the rest of the pattern.
+    r"<(?-i:(?=[fFiInNrR!]|[sS][cCtT]|[tT][eEiI]|/[fFnN]|/[tT][eE]))"
+    r"(?:(?:script|style|title|textarea|iframe|noembed|rt|rp)(?:\s[^<>]*)?/>"
     r"|/?(?:frameset|noframes|template)(?:\s[^<>]*)?>"
     r"|!\[CDATA\[(?P<cdata>(?:(?!</script|</style|<!\[CDATA\[).)*?)\]\]>)",
     re.IGNORECASE | re.DOTALL,
@@ -97,16 +100,16 @@ def html_page(markup: str, css: str = "") -> Page:
         [(tag, node) for node in part.traverse() if (tag := node.tag) in _OF_INTEREST] if part else []
         for part in (tree.head, tree.body)
     )
-    about: _Elements = [(tag, node) for tag, node in head + elements if tag in _ABOUT]
-    properties = list(_properties(about))
+    rare = [element for element in elements if element[0] not in _ONLY_BREAKS]
+    properties = list(_properties(head + rare))
     if (body := tree.body) is None:
         return Page(properties, [], [])
-    css += "".join(node.text() for tag, node in about if tag == "style")
-    asides = list(dict.fromkeys(_asides(elements)))
-    pictures = [_address(node) for tag, node in elements if tag in ("img", "image")]
+    css += "".join(node.text() for tag, node in head + rare if tag == "style")
+    asides = list(dict.fromkeys(_asides(rare)))
+    pictures = [_address(node) for tag, node in rare if tag in ("img", "image")]
     for node, style in html_styles.styled_by_css(tree, markup, css):
         html_styles.wrap(node, style)
-    for tag, node in elements:
+    for tag, node in rare:
         if tag in html_styles.BY_TAG:
             html_styles.wrap(node, html_styles.BY_TAG[tag])
         elif tag == "ol":
@@ -155,28 +158,24 @@ def _asides(elements: _Elements) -> Iterator[str]:
 def _mark_breaks(elements: _Elements) -> None:
     # Backwards, so that what is inside an element has been dealt with before the element is removed.
     for tag, node in reversed(elements):
-        if tag in _UNSEEN:
-            node.decompose(recursive=False)
-            continue
         if tag in _CELL_MARKS:
-            node.insert_before(_cell_mark(tag, node))
-            continue
-        if tag not in _MARKS_BY_TAG:
-            continue
-        before, after = _MARKS_BY_TAG[tag]
-        if tag in _PREFORMATTED:
-            _mark_lines(node)
-        elif tag == "input" and node.attrs.sget("type").lower() not in _INPUTS_WITHOUT_TEXT:
-            before += node.attrs.sget("value")
-        node.insert_before(before)
-        if after:
-            node.insert_after(after)
+            named = node.attributes
+            has_span = "colspan" in named or "rowspan" in named
+            node.insert_before(_wide_cell_mark(tag, named) if has_span else _CELL_MARKS[tag])
+        elif tag in _UNSEEN:
+            node.decompose(recursive=False)
+        elif tag in _MARKS_BY_TAG:
+            before, after = _MARKS_BY_TAG[tag]
+            if tag in _PREFORMATTED:
+                _mark_lines(node)
+            elif tag == "input" and node.attrs.sget("type").lower() not in _INPUTS_WITHOUT_TEXT:
+                before += node.attrs.sget("value")
+            node.insert_before(before)
+            if after:
+                node.insert_after(after)
 
 
-def _cell_mark(tag: str | None, cell: LexborNode) -> str:
-    named = cell.attributes
-    if "colspan" not in named and "rowspan" not in named:
-        return _CELL_MARKS[tag]
+def _wide_cell_mark(tag: str | None, named: dict[str, str | None]) -> str:
     columns, rows = grid.span(named.get("colspan")), grid.span(named.get("rowspan"))
     return html_flow.cell_mark(columns, rows, is_name=tag == "th")
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from searchmcp.extract import tables
@@ -53,8 +54,8 @@ class Paragraph(NamedTuple):
 def flow_blocks(paragraphs: Iterable[Paragraph]) -> Iterator[Block]:
     """The main text. Neighbours that share a place are one block."""
     filled = [paragraph for paragraph in paragraphs if paragraph.table or paragraph.text.strip()]
-    for place, run in groupby(zip(_places(filled), filled, strict=True), key=lambda pair: pair[0]):
-        yield from paragraph_blocks((paragraph for _, paragraph in run), place)
+    for place, run in groupby(zip(_places(filled), filled, strict=True), key=itemgetter(0)):
+        yield from paragraph_blocks(map(itemgetter(1), run), place)
 
 
 def paragraph_blocks(
@@ -77,7 +78,7 @@ def text_block(
 ) -> Iterator[Block]:
     """One block of these paragraphs, or none if they are all blank. What is struck out follows as another."""
     struck: list[str] = []
-    cleaned = [_cleaned(paragraph, struck) for paragraph in paragraphs]
+    cleaned = _cleaned(list(map(str.strip, paragraphs)), struck)
     if text := "\n\n".join(filter(None, cleaned)):
         yield Block(text + "\n\n", place, page, aside=aside)
     yield from struck_block(struck, place, page)
@@ -91,13 +92,15 @@ def struck_block(struck: list[str], place: str, page: int | None = None) -> Iter
 
 def _table_blocks(table: Table, place: str, page: int | None, aside: bool) -> Iterator[Block]:
     struck: list[str] = []
-    rows = (row if _is_clean("".join(row)) else [_cleaned(cell, struck) for cell in row] for row in table.rows)
+    rows = (_cleaned(row, struck) for row in table.rows)
     yield from tables.table_blocks(rows, place, page, aside=aside, marked=table.marked)
     yield from struck_block(struck, place, page)
 
 
-def _cleaned(text: str, struck: list[str]) -> str:
-    return (text if _is_clean(text) else _DINGBAT.sub(" ", runs.resolved(text, struck))).strip()
+def _cleaned(texts: Sequence[str], struck: list[str]) -> Sequence[str]:
+    if _is_clean("".join(texts)):
+        return texts
+    return [(text if _is_clean(text) else _DINGBAT.sub(" ", runs.resolved(text, struck))).strip() for text in texts]
 
 
 def _is_clean(text: str) -> bool:
@@ -114,9 +117,9 @@ def _places(paragraphs: Sequence[Paragraph]) -> Iterator[str]:
         if paragraph.heading:
             heading, clause = heading_place(paragraph.shown), None
         if number is None:
-            if paragraph.breaks_clause or _TYPED_NUMBER.match(paragraph.text):
+            if clause and (paragraph.breaks_clause or _TYPED_NUMBER.match(paragraph.text)):
                 clause = None
-            yield _citation(clause) or heading
+            yield (clause and _citation(clause)) or heading
         elif clause and _is_list_within(number, clause) and last_of_series[clause.series] > index:
             yield _citation(clause)
         else:

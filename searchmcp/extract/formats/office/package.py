@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from typing import IO, NamedTuple
 from urllib.parse import unquote
 
@@ -19,12 +19,13 @@ Element = etree._Element
 
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 MEGABYTE = 1 << 20
-# A parsed tree takes about ten times the size of its XML. Parts that grow larger are streamed.
+# A parsed tree takes about ten times the size of its XML. Sheets, which grow larger, are read in pieces.
 MAX_TREE_BYTES = 32 * MEGABYTE
 # Real XML shrinks up to some 50 times; Deflate's own limit, which bombs reach, is about 1,000.
 MAX_EXPANSION = 250
 
-_PART_FAILURES = (DamagedError, TooLargeError, etree.LxmlError, zipfile.BadZipFile, zlib.error, EOFError)
+_UNPACKING_FAILURES = (zipfile.BadZipFile, zlib.error, EOFError)
+_PART_FAILURES = (DamagedError, TooLargeError, etree.LxmlError, *_UNPACKING_FAILURES)
 
 
 class Link(NamedTuple):
@@ -50,6 +51,9 @@ class Package:
     def size(self, part: str) -> int:
         return self._entry(part).file_size
 
+    def checksum(self, part: str) -> int:
+        return self._entry(part).CRC
+
     def check_expansion(self, part: str) -> None:
         """zipfile never unpacks more than an entry declares, so the declared size can be trusted."""
         entry = self._entry(part)
@@ -65,8 +69,11 @@ class Package:
     def read(self, part: str, limit: int = MAX_TREE_BYTES) -> bytes:
         if self.size(part) > limit:
             raise TooLargeError(f"{part} is over {limit // MEGABYTE} MB")
-        with self.open(part) as stream:
-            return stream.read(limit)
+        try:
+            with self.open(part) as stream:
+                return stream.read(limit)
+        except _UNPACKING_FAILURES as error:
+            raise DamagedError(f"{part} cannot be unpacked") from error
 
     def xml(self, part: str) -> Element:
         return parse_xml(self.read(part))
@@ -88,8 +95,8 @@ class Package:
 
     def linked(self, part: str, *kinds: str) -> list[str]:
         """The parts of these kinds that `part` points to, and that exist."""
-        parts = (link.part for link in self.links(part).values() if link.kind in kinds)
-        return [name for name in dict.fromkeys(parts) if name in self]
+        parts = [link.part for link in self.links(part).values() if link.kind in kinds]
+        return [name for name in dict.fromkeys(parts) if name in self] if parts else []
 
     def main_part(self, usual: str) -> str:
         return next(iter(self.linked("", "officeDocument", "document")), usual)
@@ -131,18 +138,13 @@ def parse_xml(data: bytes) -> Element:
     return root
 
 
-def stream_elements(stream: IO[bytes], *tags: str) -> Iterator[Element]:
-    """Each element with one of these tags, which must not nest. It is freed once it has been used."""
-    for _, element in etree.iterparse(stream, tag=tags, resolve_entities=False, huge_tree=True):
-        yield element
-        element.clear()
-        parent = element.getparent()
-        while parent is not None and element.getprevious() is not None:
-            del parent[0]
-
-
 def local_name(element: Element) -> str:
     return str(element.tag).rpartition("}")[2]
+
+
+def namespace(element: Element) -> str:
+    """As it stands before the name in a tag."""
+    return str(element.tag).removesuffix(local_name(element))
 
 
 def attribute(element: Element, name: str) -> str:
@@ -167,6 +169,7 @@ def guarded(what: str, items: Iterator[Item]) -> Iterator[Item]:
         yield Problem(f"{what} could not be read: {error}")
 
 
+@lru_cache(1024)
 def _key(part: str) -> str:
     return unquote(part).replace("\\", "/").lstrip("/").lower()
 

@@ -1,17 +1,36 @@
 """The rows of XLSX sheets, from their cells and the workbook's strings and number formats."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
-from searchmcp.extract.formats.office.package import MAX_TREE_BYTES, Element, Package, attribute, stream_elements
+from searchmcp.extract.formats.office.package import Package, attribute
 from searchmcp.extract.formats.sheets import sheet_text
 from searchmcp.extract.formats.sheets.number_format import Format, Texts, number_format, plain
 from searchmcp.extract.formats.sheets.sheet_text import SheetRow, put, unescaped
-from searchmcp.extract.formats.sheets.xlsx_scan import SheetScan, WrittenCell, column_index, rich_text
+from searchmcp.extract.formats.sheets.xlsx_scan import SheetScan, WrittenCell, column_index, shared_strings
 from searchmcp.extract.items import Item
 
 _ON = ("1", "true")
-_REMEMBERED_NUMBERS = 100_000
+_REMEMBERED_NUMBERS = 20_000
+
+
+class _Numbers(dict[str, Texts]):
+    """The texts of numbers in one format, by how the file writes them. Each is worked out when first asked for."""
+
+    def __init__(self, write: Format) -> None:
+        self._write = write
+
+    def __missing__(self, value: str) -> Texts:
+        try:
+            is_as_shown = self._write is plain and value.isdecimal() and value[0] != "0"
+            texts = (value, "") if is_as_shown else self._write(float(value))
+        except ValueError:
+            texts = value, ""
+        if len(self) > _REMEMBERED_NUMBERS:
+            self.clear()
+        self[value] = texts
+        return texts
 
 
 class XlsxCells:
@@ -19,7 +38,6 @@ class XlsxCells:
         self._package = package
         self._workbook = workbook
         self._root = package.xml(workbook)
-        self._numbers: dict[tuple[str, str], Texts] = {}
         # Of the current sheet's formulas: all of them, those with no result, and those whose result is 0.
         self._formulas = self._without_result = self._zeros = 0
 
@@ -32,37 +50,37 @@ class XlsxCells:
         with self._package.open(part) as stream:
             scan = SheetScan(stream)
             yield from sheet_text.row_blocks(name, (row for cells in scan.pieces() for row in self._rows(cells)))
-        yield from sheet_text.header_block(name, scan.headers)
+        yield from sheet_text.header_block(name, scan.headers())
         # Some libraries write 0 for every result, and ask Excel to work them out when it opens the file.
         stand_ins = self._zeros == self._formulas and self._is_set("calcPr", "fullCalcOnLoad")
         yield from sheet_text.uncalculated(name, self._formulas if stand_ins else self._without_result)
 
     def _rows(self, cells: Iterable[WrittenCell]) -> Iterator[SheetRow]:
-        """Every cell of a workbook passes through this loop, so it is kept in one piece."""
+        """Every cell of a workbook passes through this loop, so it is kept in one piece. The first row is empty."""
         strings, numbers = self._strings, self._numbers
-        current = ""
+        current = "0"
         texts: list[str] = []
         stored: dict[int, str] = {}
         for letters, row, style, kind, formula, value in cells:
             if row != current:
-                if texts or stored:
-                    yield int(current), texts, stored
+                yield int(current), texts, stored
                 current, texts, stored = row, [], {}
             if formula:
                 self._count_formula(kind, value)
             column = column_index(letters)
-            if kind == "s" and value.isdecimal() and int(value) < len(strings):
-                text = strings[int(value)]
-            elif not kind or kind == "n":
-                text, other = numbers.get((style, value)) or self._number(style, value)
+            if not kind or kind == "n":
+                text, other = numbers[style][value]
                 if other:
                     stored[column] = other
+            elif kind == "s" and value.isdecimal() and (index := int(value)) < len(strings):
+                text = strings[index]
             else:
                 text = _other_value(kind, value)
-            if text:
+            if column == len(texts):
+                texts.append(text)
+            elif text:
                 put(texts, column, text)
-        if texts or stored:
-            yield int(current), texts, stored
+        yield int(current), texts, stored
 
     def _count_formula(self, kind: str, value: str) -> None:
         self._formulas += 1
@@ -70,50 +88,30 @@ class XlsxCells:
         # A formula may well give empty text, and then says that its result is text.
         self._without_result += not value and kind != "str"
 
-    def _number(self, style: str, value: str) -> Texts:
-        write = self._formats.get(style or "0", plain)
-        if write is plain and value.isdecimal() and value[0] != "0":
-            return value, ""
-        try:
-            texts = write(float(value))
-        except ValueError:
-            texts = value, ""
-        if len(self._numbers) > _REMEMBERED_NUMBERS:
-            self._numbers.clear()
-        self._numbers[style, value] = texts
-        return texts
-
     @cached_property
     def _strings(self) -> list[str]:
         strings: list[str] = []
         for part in self._package.linked(self._workbook, "sharedStrings"):
-            if self._package.size(part) <= MAX_TREE_BYTES:
-                strings += map(_shared_string, self._package.xml(part).iterchildren("{*}si"))
-            else:
-                with self._package.open(part) as stream:
-                    strings += map(_shared_string, stream_elements(stream, "{*}si"))
+            with self._package.open(part) as stream:
+                strings += shared_strings(stream)
         return strings
 
     @cached_property
-    def _formats(self) -> dict[str, Format]:
-        """By the index of a cell's style, as it is written."""
-        formats = {}
+    def _numbers(self) -> dict[str, _Numbers]:
+        """By the index of a cell's style, as it is written. Styles that have one format share their numbers."""
+        of_format = cache(_Numbers)
+        numbers: dict[str, _Numbers] = defaultdict(lambda: of_format(plain))
         from_1904 = self._is_set("workbookPr", "date1904")
         for root in map(self._package.xml, self._package.linked(self._workbook, "styles")):
             codes = {each.get("numFmtId"): each.get("formatCode") for each in root.iterfind("{*}numFmts/{*}numFmt")}
             for index, style in enumerate(root.iterfind("{*}cellXfs/{*}xf")):
                 if (format_id := style.get("numFmtId", "")).isdecimal():
-                    formats[str(index)] = number_format(int(format_id), codes.get(format_id), from_1904)
-        return formats
+                    numbers[str(index)] = of_format(number_format(int(format_id), codes.get(format_id), from_1904))
+        numbers[""] = numbers["0"]
+        return numbers
 
     def _is_set(self, element: str, name: str) -> bool:
         return any(settings.get(name) in _ON for settings in self._root.iter("{*}" + element))
-
-
-def _shared_string(item: Element) -> str:
-    # One child with text of its own is a plain string, as nearly all are.
-    text = item[0].text if len(item) == 1 and not len(item[0]) else None
-    return unescaped(text or rich_text(item))
 
 
 def _other_value(kind: str, value: str) -> str:

@@ -1,7 +1,7 @@
-"""The filled cells of an XLSX sheet as they are written, a piece of the sheet at a time.
+"""The filled cells of an XLSX sheet and the workbook's strings, as they are written, a piece at a time.
 
-Nearly every program writes cells in one plain form, which a pattern reads five times as fast as an XML
-parser. A count shows whether the pattern saw every value. If it did not, the parser reads that piece.
+Nearly every program writes them in one plain form, which a pattern reads five times as fast as an XML
+parser. A piece that has any other form in it is read by the parser.
 """
 
 import html
@@ -11,6 +11,7 @@ from functools import cache
 from typing import IO
 
 from searchmcp.errors import DamagedError
+from searchmcp.extract.formats.markup.markup import decode_markup
 from searchmcp.extract.formats.office import runs
 from searchmcp.extract.formats.office.package import MEGABYTE, Element, local_name, parse_xml
 from searchmcp.extract.formats.sheets.sheet_text import unescaped
@@ -18,66 +19,92 @@ from searchmcp.extract.formats.sheets.sheet_text import unescaped
 # Column letters, row number, style, type, formula if any, and value. Each is "" where the file has none.
 WrittenCell = tuple[str, str, str, str, str, str]
 
+_NOT_PLAIN = ("",) * 6
 _PIECE = MEGABYTE // 4
 _ROOT = re.compile(rb"<((?:[\w.-]+:)?)(\w+)(?:\s[^>]*)?>")
+_OTHER_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf-8)|.{0,3}\0""", re.IGNORECASE | re.DOTALL)
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?\d+")
+_HEADER = re.compile(rb"(?:odd|even|first)(?:Head|Foot)er(?: [^>]*)?>([^<]+)</")
 _OFF = ("0", "false")
+
+
+class _Part:
+    """XML that is mostly one long list: the `item` elements inside `holder`."""
+
+    def __init__(self, stream: IO[bytes], holder: str, item: str) -> None:
+        head = stream.read(_PIECE)
+        if _OTHER_ENCODING.match(head):
+            head = decode_markup(head + stream.read()).encode()
+        if not (root := _ROOT.search(head)):
+            raise DamagedError("it is not XML")
+        self.prefix = root[1].decode()
+        # What follows the list, once that has been gone through.
+        self.rest = b""
+        self._stream, self._head = stream, head
+        self._root, self._root_end = root[0], b"</%b%b" % root.groups()
+        self._holder, self._item_end = (self.prefix + holder).encode(), f"</{self.prefix}{item}>".encode()
+
+    def pieces(self) -> Iterator[str]:
+        """Each has whole items."""
+        opening = re.compile(rb"<%b(?:\s[^>]*+|)(?<!/)>" % re.escape(self._holder))
+        pending = self._head
+        while not (found := opening.search(pending)) and (more := self._stream.read(len(pending))):
+            pending += more
+        if not found:
+            # A chart sheet, or an empty one.
+            self.rest = pending
+            return
+        pending = pending[found.end() :]
+        while more := self._stream.read(max(_PIECE, len(pending))):
+            items, end, pending = (pending + more).rpartition(self._item_end)
+            yield (items + end).decode(errors="replace")
+        items, _, self.rest = pending.rpartition(b"</%b>" % self._holder)
+        yield items.decode(errors="replace")
+        if self._root_end not in pending:
+            raise DamagedError("it is cut short")
+
+    def parsed(self, piece: str) -> Element:
+        return parse_xml(self._root + piece.encode() + self._root_end + b">")
+
+
+def shared_strings(stream: IO[bytes]) -> Iterator[str]:
+    part = _Part(stream, "sst", "si")
+    p = re.escape(part.prefix)
+    plain = re.compile(rf"<{p}si><{p}t(?: [^>/]*+|)>([^<]*+)</{p}t>(?:<{p}phoneticPr[^>]*+>|)</{p}si>")
+    for piece in part.pieces():
+        texts = plain.findall(piece)
+        if len(texts) != piece.count(f"<{part.prefix}si") or _has_comment_or_cdata(piece):
+            texts = list(map(rich_text, part.parsed(piece).iterchildren("{*}si")))
+        elif "&" in piece:
+            texts = list(map(html.unescape, texts))
+        yield from map(unescaped, texts) if "_x" in piece else texts
 
 
 class SheetScan:
     def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-        self._root = self._root_end = self._prefix = b""
+        self._part = _Part(stream, "sheetData", "row")
         self._row = 0
-        # Page headers and footers, once the cells have been gone through.
-        self.headers: list[str] = []
 
     def pieces(self) -> Iterator[list[WrittenCell]]:
-        pending = self._start()
-        row_end, cells_end = b"</%brow>" % self._prefix, b"</%bsheetData>" % self._prefix
-        while more := self._stream.read(max(_PIECE, len(pending))):
-            pending += more
-            if (cut := pending.rfind(row_end)) >= 0:
-                cut += len(row_end)
-                yield self._cells(pending[:cut])
-                pending = pending[cut:]
-        rows, _, rest = pending.rpartition(cells_end)
-        yield self._cells(rows)
-        if self._root_end not in rest:
-            raise DamagedError("it is cut short")
-        self.headers = [unescaped(html.unescape(text.decode(errors="replace"))) for text in _headers(rest)]
+        return map(self._cells, self._part.pieces())
 
-    def _start(self) -> bytes:
-        """Notes the root element, which declares the namespaces, and returns what follows the start of the cells."""
-        head = self._stream.read(_PIECE)
-        if b"\0" in head[:4]:
-            head = (head + self._stream.read()).decode("utf-16", "replace").encode()
-        if not (root := _ROOT.search(head)):
-            raise DamagedError("it is not XML")
-        self._root, self._prefix, self._root_end = root[0], root[1], b"</%b%b" % (root[1], root[2])
-        opening = re.compile(rb"<%bsheetData\s*>" % re.escape(self._prefix))
-        while not (found := opening.search(head)) and (more := self._stream.read(len(head))):
-            head += more
-        if found:
-            return head[found.end() :]
-        # A chart sheet, or an empty one.
-        return b"</%bsheetData>%b%b" % (self._prefix, head, self._root_end)
+    def headers(self) -> list[str]:
+        """Page headers and footers, once the cells have been gone through."""
+        written = _HEADER.findall(self._part.rest.partition(b"headerFooter")[2])
+        return [unescaped(html.unescape(text.decode(errors="replace"))) for text in written]
 
-    def _cells(self, rows: bytes) -> list[WrittenCell]:
-        text, prefix = rows.decode(errors="replace"), self._prefix.decode()
-        cells: list[WrittenCell] = _plain_cell(prefix).findall(text)
-        values = sum(text.count(f"</{prefix}{name}>") for name in ("v", "is"))
-        formulas = text.count(f"<{prefix}f")
-        if len(cells) != values or "<!" in text or (formulas and formulas != sum(1 for cell in cells if cell[4])):
+    def _cells(self, rows: str) -> list[WrittenCell]:
+        cells: list[WrittenCell] = _plain_cell(self._part.prefix).findall(rows)
+        if _NOT_PLAIN in cells or _has_comment_or_cdata(rows):
             return list(self._parsed(rows))
-        if "&" in text:
+        if "&" in rows:
             cells = [(*cell[:5], html.unescape(cell[5])) if "&" in cell[5] else cell for cell in cells]
         if cells:
             self._row = int(cells[-1][1])
         return cells
 
-    def _parsed(self, rows: bytes) -> Iterator[WrittenCell]:
-        for row in parse_xml(self._root + rows + self._root_end + b">").iter("{*}row"):
+    def _parsed(self, rows: str) -> Iterator[WrittenCell]:
+        for row in self._part.parsed(rows).iter("{*}row"):
             written = row.get("r", "")
             self._row = int(written) if written.isdecimal() else self._row + 1
             column = -1
@@ -124,13 +151,17 @@ def _run_style(run: Element) -> str:
 
 @cache
 def _plain_cell(prefix: str) -> re.Pattern[str]:
+    """It matches any other cell too, unless that is empty, and then has nothing in its groups."""
     p = re.escape(prefix)
     return re.compile(
-        rf'<{p}c r="([A-Z]{{1,3}}+)([0-9]{{1,9}}+)"(?: s="([0-9]++)"|)(?: t="([a-zA-Z]++)"|)>'
-        rf"<{p}(?:v>|is><{p}t(?: [^>/]*+)?>|(f)[^>]*+>(?:[^<]*+</{p}f>|)<{p}v>)([^<]*+)</{p}(?:v>|t></{p}is>)"
+        rf'<{p}c(?: r="([A-Z]{{1,3}}+)([0-9]{{1,9}}+)"(?: s="([0-9]++)"|)(?: t="([a-zA-Z]++)"|)>'
+        # What stands before the value: for a plain one, for a string of the cell's own, or for a formula's result.
+        rf"<{p}(?:v>|is><{p}t(?: [^>/]*+)?>|(f)[^>]*+>(?:[^<]*+</{p}f>|)<{p}v[^>]*+>)"
+        rf"([^<]*+)</{p}(?:v></{p}|t></{p}is></{p}|)c>"
+        rf"|(?![a-zA-Z])[^>]*+(?<!/)>(?!</{p}c>))"
     )
 
 
-def _headers(rest: bytes) -> list[bytes]:
-    start = rest.find(b"headerFooter")
-    return re.findall(rb"(?:odd|even|first)(?:Head|Foot)er(?: [^>]*)?>([^<]+)</", rest[start:]) if start >= 0 else []
+def _has_comment_or_cdata(xml: str) -> bool:
+    # One character is looked for many times as fast as two.
+    return "!" in xml and "<!" in xml

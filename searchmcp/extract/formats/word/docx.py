@@ -1,4 +1,4 @@
-"""Word documents: docx2python, on a tree that `markup` has mended."""
+"""Word documents: docx2python, on a tree that `markup` has mended. It is spared the paragraphs of plain text."""
 
 import io
 from collections.abc import Iterator
@@ -11,7 +11,15 @@ from searchmcp.extract.formats.office import drawingml, embedded
 from searchmcp.extract.formats.office.encryption import unlocking
 from searchmcp.extract.formats.office.office_properties import ooxml_properties
 from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks, paragraph_blocks
-from searchmcp.extract.formats.office.package import MEGABYTE, Element, Package, guarded, open_package, parse_xml
+from searchmcp.extract.formats.office.package import (
+    MAX_TREE_BYTES,
+    MEGABYTE,
+    Element,
+    Package,
+    guarded,
+    open_package,
+    parse_xml,
+)
 from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.formats.word import markup
 from searchmcp.extract.formats.word.numbering import ParagraphStyles, styles_by_id
@@ -21,10 +29,6 @@ from searchmcp.extract.formats.word.story import Story
 from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.source import Source
 
-# docx2python takes about a second for 20,000 paragraphs.
-LONG_STORY_PARAGRAPHS = 1500
-# Of the main part's XML. Past this its tree would take over 300 MB.
-LARGE_DOCUMENT_BYTES = 16 * MEGABYTE
 MAX_DOCUMENT_BYTES = 256 * MEGABYTE
 
 _ASIDES = {
@@ -54,13 +58,11 @@ def _read(source: Source) -> Iterator[Item]:
 
 
 def _text(source: Source, package: Package, main: str) -> list[Item]:
-    if package.size(main) > LARGE_DOCUMENT_BYTES:
-        return _text_by_oxide(source, package, main)
     try:
         return list(_Document(package, main).items())
-    except (PasswordError, TooLargeError):
+    except PasswordError:
         raise
-    # docx2python has no error type of its own.
+    # XML that is malformed or too large for a tree, or a failure of docx2python, which has no error type of its own.
     except Exception:
         return _text_by_oxide(source, package, main)
 
@@ -114,7 +116,7 @@ class _Document:
 
     def _story(self, part: str) -> tuple[list[Paragraph], list[Paragraph]]:
         """A part's paragraphs, and the text that floats beside them."""
-        root = self._tree(part)
+        root = self._tree(part, self._run_styles.names)
         drawingml.keep_one_alternative(root)
         markup.accept_changes(root)
         markup.join_drop_capitals(root)
@@ -126,36 +128,28 @@ class _Document:
     def _paragraphs(self, root: Element) -> list[Paragraph]:
         described = self._styles.described(root)
         markup.spell_out(root)
-        # Most documents have parts for notes and headers with nothing in them.
-        if next(root.iter("{*}t", "{*}ffData"), None) is None:
-            return []
-        story = Story(root)
-        paragraphs = list(root.iter("{*}p"))
-        texts = self._long_story(root, paragraphs) if len(paragraphs) > LONG_STORY_PARAGRAPHS else self._texts(root)
         # A cell that holds only its automatic number has no text of its own.
         read = {element: paragraph for element, paragraph in described.items() if paragraph.number}
-        for element, text in texts:
+        for element, text in self._texts(root).items():
             if text:
                 known = described.get(element)
                 read[element] = Paragraph(text, *known[1:]) if known else Paragraph(text)
-        return story.paragraphs(read)
+        return Story(root, read).paragraphs()
 
-    def _texts(self, root: Element) -> Iterator[tuple[Element | None, str]]:
-        markup.flatten(root)
-        for paragraph in iter_paragraphs(self._file.get_content(root)):
-            yield paragraph.elem, "".join(paragraph.run_strings)
+    def _texts(self, root: Element) -> dict[Element | None, str | None]:
+        texts, others = markup.plain_paragraphs(root)
+        if others:
+            originals = dict(zip(copies := markup.flattened(others), others, strict=True))
+            for paragraph in iter_paragraphs(self._file.get_content(copies)):
+                if paragraph.elem in originals:
+                    texts[originals[paragraph.elem]] = "".join(paragraph.run_strings)
+        return texts
 
-    def _long_story(self, root: Element, paragraphs: list[Element]) -> Iterator[tuple[Element | None, str]]:
-        """Spares docx2python the paragraphs that are plain text already."""
-        with_fields = {found for field in root.iter("{*}ffData") for found in field.iterancestors("{*}p")}
-        for paragraph in paragraphs:
-            if paragraph in with_fields:
-                yield from self._texts(paragraph)
-            else:
-                yield paragraph, "".join([run.text or "" for run in paragraph.iter("{*}t")])
-
-    def _tree(self, part: str) -> Element:
-        return parse_xml(slimmed(self._package.read(part)))
+    def _tree(self, part: str, kept_styles: tuple[str, ...] = ()) -> Element:
+        xml = slimmed(self._package.read(part, MAX_DOCUMENT_BYTES), kept_styles)
+        if len(xml) > MAX_TREE_BYTES:
+            raise TooLargeError(f"{part} is over {MAX_TREE_BYTES // MEGABYTE} MB")
+        return parse_xml(xml)
 
     def _optional_part(self, kind: str) -> Element | None:
         return next(map(self._tree, self._package.linked(self._main, kind)), None)

@@ -4,10 +4,12 @@ Mending the tree is surer than mending the text, where a marker cannot be told f
 It is also quicker: lxml drops in C the formatting that docx2python would visit in Python.
 """
 
+from copy import copy
+
 from lxml import etree
 
 from searchmcp.extract.formats.office import drawingml, runs
-from searchmcp.extract.formats.office.package import Element, attribute, local_name
+from searchmcp.extract.formats.office.package import Element, attribute, local_name, namespace
 
 # What would be read as text and is none of the paragraph's: a tab stop, a drawing, a reading above a word.
 _NOT_TEXT = ("tabs", "drawing", "pict", "object", "rt")
@@ -86,10 +88,29 @@ def spell_out(root: Element) -> None:
         element.tag = str(element.tag).removesuffix(name) + "t"
 
 
-def flatten(root: Element) -> None:
-    """Leave paragraphs that hold only text and form fields."""
+def plain_paragraphs(root: Element) -> tuple[dict[Element | None, str | None], list[Element]]:
+    """The text of each paragraph that is one stretch of plain text, and the other paragraphs that have any."""
+    paragraph = namespace(root) + "p"
+    texts: dict[Element | None, str | None] = {}
+    others: dict[Element, None] = {}
+    for piece in root.iter("{*}t", "{*}checkBox", "{*}ddList"):
+        parent = piece.getparent()
+        if parent is not None and parent.tag == paragraph and parent not in texts:
+            texts[parent] = piece.text
+        elif (holder := next(piece.iterancestors(paragraph), None)) is not None:
+            others[holder] = None
+    return texts, list(others)
+
+
+def flattened(paragraphs: list[Element]) -> Element:
+    """A tree of copies of these paragraphs, which hold only their own text and form fields."""
+    root = paragraphs[0].makeelement(namespace(paragraphs[0]) + "body", nsmap=paragraphs[0].nsmap)
+    root.extend(map(copy, paragraphs))
+    for inner in root.findall("*//{*}p"):
+        inner.clear()
     etree.strip_elements(root, *_any_namespace(_REMOVED), with_tail=False)
     etree.strip_tags(root, *_any_namespace(_UNWRAPPED))
+    return root
 
 
 def _join_to_next(paragraph: Element) -> None:

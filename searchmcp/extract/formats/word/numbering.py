@@ -9,6 +9,7 @@ from searchmcp.extract.formats.office.package import Element, attribute, local_n
 
 _BODY_TEXT_LEVEL = "9"
 _MAX_STYLE_DEPTH = 20
+_FIELDS = {"pStyle": "style", "numId": "list_id", "ilvl": "depth", "outlineLvl": "outline_level", "jc": "alignment"}
 
 
 class _Format(NamedTuple):
@@ -34,6 +35,7 @@ class ParagraphStyles:
         self._definitions = _by_id(numbering, "abstractNum", "abstractNumId")
         self._uses = _by_id(numbering, "num", "numId")
         self._formats: dict[str, _Format] = {}
+        self._effective: dict[_Format, _Format] = {}
         self._instances: dict[str, ListInstance | None] = {}
 
     def described(self, root: Element) -> dict[Element | None, Paragraph]:
@@ -48,7 +50,9 @@ class ParagraphStyles:
     def _describe(self, properties: Element, counter: ListCounter) -> Paragraph:
         """The paragraph that has this `pPr`, without its text."""
         own = _format(properties)
-        effective = own.over(self._style_format(own.style))
+        if own not in self._effective:
+            self._effective[own] = own.over(self._style_format(own.style))
+        effective = self._effective[own]
         number = None
         if instance := self._instance(effective.list_id):
             number = counter.next(instance, _integer(effective.depth))
@@ -121,10 +125,13 @@ def _format(properties: Element | None) -> _Format:
     if properties is None:
         return _Format()
     values = {}
-    for child in properties.iterchildren("{*}pStyle", "{*}outlineLvl", "{*}jc", "{*}numPr"):
-        for setting in child if len(child) else (child,):
-            values[local_name(setting)] = attribute(setting, "val")
-    return _Format(*(values.get(name, "") for name in ("pStyle", "numId", "ilvl", "outlineLvl", "jc")))
+    for child in properties:
+        name = local_name(child)
+        if name in _FIELDS:
+            values[_FIELDS[name]] = attribute(child, "val")
+        elif name == "numPr":
+            values |= {field: own for field, own in _format(child)._asdict().items() if own}
+    return _Format(**values)
 
 
 def _by_id(parent: Element | None, tag: str, key: str) -> dict[str, Element]:

@@ -15,6 +15,8 @@ class RunStyles:
     def __init__(self, styles: dict[str, Element]) -> None:
         self._styles = styles
         self._inherited: dict[str, dict[str, str]] = {}
+        # Those that raise, lower or strike out, or undo that.
+        self.names = tuple(filter(self._of_style, styles))
 
     def wrap(self, root: Element) -> None:
         """Few runs have any of these settings, so the search starts from the settings and not from the runs."""
@@ -54,7 +56,7 @@ def _shift_of_mark(run: Element) -> int:
     """How far a short run stands above the one before it. Converters from PDF shift whole lines."""
     if not (own := _position(run)) or len(run.findtext("{*}t", "")) > _LONGEST_SHIFTED_MARK:
         return 0
-    previous = next(run.itersiblings("{*}r", preceding=True), None)
+    previous = next(run.itersiblings("{*}r", "{*}t", preceding=True), None)
     return own if previous is not None and not _position(previous) else 0
 
 

@@ -1,25 +1,18 @@
-"""The order of a story's paragraphs and the shape of its tables, noted before the tree is flattened."""
+"""The order of a story's paragraphs and the shape of its tables."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from searchmcp.extract.formats.office import grid
 from searchmcp.extract.formats.office.outline import Paragraph
-from searchmcp.extract.formats.office.package import Element
-
-
-class _Table(NamedTuple):
-    # Each cell's content, and the number of columns that it spans.
-    rows: list[list[tuple[list["Node"], int]]]
-    marked: bool
-
-
-Node = Element | _Table
+from searchmcp.extract.formats.office.package import Element, namespace
 
 
 class Story:
-    def __init__(self, root: Element) -> None:
-        word = str(root.tag).rpartition("}")[0] + "}"
+    def __init__(self, root: Element, read: dict[Element | None, Paragraph]) -> None:
+        """`read` has what each paragraph with text or a number came to. It is emptied."""
+        self._root = root
+        self._read = read
+        word = namespace(root)
         self._paragraph, self._table, self._row, self._cell = (word + name for name in ("p", "tbl", "tr", "tc"))
         self._properties = {word + name for name in ("tcPr", "trPr", "tblPr", "tblPrEx", "tblGrid", "sdtPr", "sectPr")}
         # By the cell or row that they belong to.
@@ -27,35 +20,33 @@ class Story:
             {_owner(setting): setting.get(word + "val") for setting in root.iter(word + name)}
             for name in ("gridSpan", "gridBefore", "tblHeader")
         )
-        self._nodes = self._content(root)
 
-    def paragraphs(self, read: dict[Element | None, Paragraph]) -> list[Paragraph]:
-        """The flow, given what each paragraph that has text or a number came to. It empties `read`."""
-        flow = _assembled(self._nodes, read)
+    def paragraphs(self) -> list[Paragraph]:
+        flow = self._content(self._root)
         # Any that are left were put where no paragraph belongs, such as inside another.
-        return [*flow, *read.values()]
+        return [*flow, *self._read.values()]
 
-    def _content(self, holder: Element) -> list[Node]:
-        nodes: list[Node] = []
+    def _content(self, holder: Element) -> list[Paragraph]:
+        flow = []
         for child in holder:
-            tag = child.tag
-            if tag == self._paragraph:
-                nodes.append(child)
-            elif tag == self._table:
-                nodes.append(self._shape(child))
-            elif tag not in self._properties:
-                nodes += self._content(child)
-        return nodes
+            if child in self._read:
+                flow.append(self._read.pop(child))
+            elif (tag := child.tag) == self._table:
+                flow += self._table_content(child)
+            elif tag != self._paragraph and tag not in self._properties:
+                flow += self._content(child)
+        return flow
 
-    def _shape(self, table: Element) -> _Table:
+    def _table_content(self, table: Element) -> list[Paragraph]:
         rows = list(self._within(table, self._row))
         marked = bool(rows) and self._headers.get(rows[0], "0") not in ("0", "false", "off")
-        return _Table(list(map(self._cells, rows)), marked)
+        return grid.table_content(list(map(self._cells, rows)), marked=marked)
 
-    def _cells(self, row: Element) -> list[tuple[list[Node], int]]:
-        cells = [(self._content(cell), grid.span(self._spans.get(cell))) for cell in self._within(row, self._cell)]
+    def _cells(self, row: Element) -> list[grid.Cell]:
+        spans = self._spans
+        cells = [grid.Cell(self._content(cell), grid.span(spans.get(cell))) for cell in self._within(row, self._cell)]
         skipped = self._skipped.get(row, "0")
-        return cells if skipped == "0" else [([], grid.span(skipped)), *cells]
+        return cells if skipped == "0" else [grid.Cell((), grid.span(skipped)), *cells]
 
     def _within(self, holder: Element, wanted: str) -> Iterator[Element]:
         """Rows and cells may be wrapped in content controls."""
@@ -70,14 +61,3 @@ class Story:
 def _owner(setting: Element) -> Element | None:
     properties = setting.getparent()
     return None if properties is None else properties.getparent()
-
-
-def _assembled(nodes: list[Node], read: dict[Element | None, Paragraph]) -> list[Paragraph]:
-    flow = []
-    for node in nodes:
-        if isinstance(node, _Table):
-            rows = [[grid.Cell(_assembled(content, read), columns) for content, columns in row] for row in node.rows]
-            flow += grid.table_content(rows, marked=node.marked)
-        elif node in read:
-            flow.append(read.pop(node))
-    return flow

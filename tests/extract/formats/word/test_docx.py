@@ -52,11 +52,11 @@ def build(body, prolog="", names=None, **related):
     return ooxml("word/document.xml", parts)
 
 
-@pytest.fixture(params=["short", "long"])
+@pytest.fixture(params=["slimmed", "as written"])
 def read(request, monkeypatch):
-    """Long documents take a shorter way, which must end in the same place."""
-    if request.param == "long":
-        monkeypatch.setattr(docx, "LONG_STORY_PARAGRAPHS", -1)
+    """Plain text takes a shorter way, which must end where docx2python's does."""
+    if request.param == "as written":
+        monkeypatch.setattr(docx, "slimmed", lambda xml, kept_styles: xml)
     return lambda *body, **related: Reading(docx, build("".join(body), **related))
 
 
@@ -265,7 +265,7 @@ def test_an_embedded_file_is_a_member(read):
 
 
 def test_a_very_large_document_goes_to_the_other_reader(monkeypatch):
-    monkeypatch.setattr(docx, "LARGE_DOCUMENT_BYTES", 10)
+    monkeypatch.setattr(docx, "MAX_TREE_BYTES", 10)
     found = Reading(docx, build(item("Penalty"), numbering=numbering()))
     assert found.flow == [("", "Penalty")]
     assert found.problems == ["automatic clause numbers were not read"]
