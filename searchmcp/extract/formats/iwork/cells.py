@@ -12,7 +12,7 @@ from searchmcp.extract.formats.iwork.storage import plain_text
 
 # Fields of a table's model, of its data store, of a row, and of a format.
 _STORE, _COLUMN_COUNT = 4, 7
-_TILES, _STRINGS, _OLD_FORMATS, _RICH_TEXTS, _COMMENTS, _FORMATS = 3, 4, 11, 17, 19, 22
+_TILES, _STRINGS, _STYLES, _OLD_FORMATS, _RICH_TEXTS, _COMMENTS, _FORMATS = 3, 4, 5, 11, 17, 19, 22
 _OLD_RECORDS, _OLD_OFFSETS, _RECORDS, _OFFSETS, _HAS_WIDE_OFFSETS = 3, 4, 6, 7, 8
 _FORMAT_KIND, _PLACES, _CURRENCY_CODE, _HAS_SEPARATORS, _BASE, _BASE_PLACES = 1, 2, 3, 5, 8, 9
 _NUMBER, _TEXT, _DATE, _BOOLEAN, _DURATION, _RICH_TEXT, _MONEY = 2, 3, 5, 6, 7, 9, 10
@@ -50,6 +50,8 @@ class Table:
         self._rich_texts = {key: entry.reference(9) for key, entry in self._list(_RICH_TEXTS)}
         self._formats = {key: entry.message(6) for key, entry in self._list(_FORMATS)}
         self._old_formats = {key: entry.message(6) for key, entry in self._list(_OLD_FORMATS)}
+        # What `rows` has met of struck-out text.
+        self.struck: list[str] = []
 
     def rows(self) -> Iterator[tuple[int, list[Cell]]]:
         """Each row that has cells, with its number from 1."""
@@ -64,8 +66,9 @@ class Table:
                 except (struct.error, LookupError, ArithmeticError, ValueError) as error:
                     raise DamagedError("a table's cells cannot be read") from error
 
-    def comments(self) -> list[int]:
-        return [entry.reference(10) for _, entry in self._list(_COMMENTS)]
+    def comments_and_styles(self) -> list[int]:
+        """A style may fill its cells with a picture."""
+        return [*(entry.reference(10) for _, entry in self._list(_COMMENTS)), self._store.reference(_STYLES)]
 
     def _list(self, field: int) -> Iterator[tuple[int, Message]]:
         whole = self._objects[self._store.reference(field)]
@@ -86,7 +89,7 @@ class Table:
             return Cell(self._strings[_key(values, "string")])
         if kind == _RICH_TEXT:
             payload = self._objects[self._rich_texts[_key(values, "rich")]]
-            return Cell(plain_text(self._objects, self._objects[payload.reference(1)]))
+            return Cell(plain_text(self._objects, self._objects[payload.reference(1)], self.struck))
         if kind in (_NUMBER, _MONEY):
             formats = self._formats if version >= 5 else self._old_formats
             return _number(_amount(values), formats.get(_key(values, "money format" if kind == _MONEY else "format")))

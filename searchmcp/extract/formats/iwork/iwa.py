@@ -95,6 +95,10 @@ class Objects:
         """What the object points to, which its header lists whatever its type."""
         return list(self._stored[identifier].header.numbers(5)) if identifier in self._stored else []
 
+    def files_of(self, identifier: int) -> list[int]:
+        """The ids of the pictures and films that the object uses, which its header lists too."""
+        return list(self._stored[identifier].header.numbers(6)) if identifier in self._stored else []
+
     def of_kind(self, kind: int) -> Iterator[Message]:
         return (Message(stored.payload) for stored in self._stored.values() if stored.kind == kind)
 

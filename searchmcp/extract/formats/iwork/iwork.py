@@ -123,8 +123,8 @@ def _sheets(objects: Objects, sheets: list[int], walk: Walk) -> Iterator[Item]:
 def _slides(objects: Objects, tree: Message, walk: Walk) -> Iterator[Item]:
     for number, identifier in enumerate(_slide_order(objects, tree), 1):
         slide, place = objects[identifier], f"slide {number}"
-        title, body, drawables, notes = slide.reference(5), slide.reference(6), slide.references(7), slide.reference(27)
-        yield from walk.items([title, body, *drawables], place, number)
+        background, title, body, notes = map(slide.reference, (1, 5, 6, 27))
+        yield from walk.items([title, body, *slide.references(7), background], place, number)
         yield from walk.items([notes], f"{place}, notes", number)
         yield from walk.asides(_layout_drawables(objects, slide.reference(17)), place, number)
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from searchmcp.extract import marks
 from searchmcp.extract.formats.iwork.iwa import Message, Objects
+from searchmcp.extract.formats.office import runs
 from searchmcp.extract.formats.office.outline import Paragraph
 
 _TEXT, _PARAGRAPH_STYLES, _CHARACTER_STYLES, _ATTACHMENTS, _DELETIONS = 3, 5, 8, 9, 22
+_LIST_LEVELS, _LIST_STYLES, _LABELS, _NUMBER_LABEL = 6, 7, 11, 3
 _STYLE, _PROPERTIES = 1, 11
 _STYLE_NAME, _STYLE_IDENTIFIER, _STYLE_PARENT = 1, 2, 3
 _SCRIPT, _STRUCK = 10, 12
@@ -17,14 +18,14 @@ _RAISED, _LOWERED = 1, 2
 _DEEPEST_STYLE = 8
 # A paragraph, a page, a section and a layout each end with a character of their own.
 _PARAGRAPH_END = re.compile("[\n\r\f\x04\x05\u2029]")
-_ATTACHMENT_MARK = "\ufffc"
-_AS_SHOWN = str.maketrans({"\u2028": "\n", "\x0e": " ", _ATTACHMENT_MARK: " "})
+# A line break, the mark of a footnote, and the place of a table or picture.
+_AS_SHOWN = str.maketrans({"\u2028": "\n", "\x0e": " ", "\ufffc": " "})
 
 
 class _Run(NamedTuple):
     text: str
-    script: int
-    is_struck: bool
+    # As `runs.wrapped` takes it.
+    style: str
     is_heading: bool
     attachment: int
 
@@ -32,31 +33,33 @@ class _Run(NamedTuple):
 def contents(objects: Objects, storage: Message) -> Iterator[Paragraph | int]:
     """The paragraphs, and after each the ids of the tables and pictures that stand in it."""
     text, is_heading, attached = "", False, []
-    runs = list(_runs(objects, storage))
-    for run, following in pairwise([*runs, _Run("", 0, False, False, 0)]):
+    for run in _runs(objects, storage):
         if run.attachment:
             attached.append(run.attachment)
-        *ended, rest = _PARAGRAPH_END.split(run.text)
+        *ended, rest = (runs.wrapped(piece.translate(_AS_SHOWN), run.style) for piece in _PARAGRAPH_END.split(run.text))
         for piece in ended:
-            yield Paragraph((text + _shown(text, piece, "", run)).translate(_AS_SHOWN), heading=run.is_heading)
+            yield Paragraph(text + piece, heading=run.is_heading)
             yield from attached
             text, attached = "", []
-        text, is_heading = text + _shown(text, rest, following.text, run), run.is_heading
-    yield Paragraph(text.translate(_AS_SHOWN), heading=is_heading)
+        text, is_heading = text + rest, run.is_heading
+    yield Paragraph(text, heading=is_heading)
     yield from attached
 
 
-def plain_text(objects: Objects, storage: Message) -> str:
-    return "\n".join(each.text for each in contents(objects, storage) if isinstance(each, Paragraph)).strip()
+def plain_text(objects: Objects, storage: Message, struck: list[str]) -> str:
+    """What is struck out is moved to `struck`."""
+    paragraphs = (each for each in contents(objects, storage) if isinstance(each, Paragraph))
+    return "\n".join(runs.resolved(paragraph.text, struck) for paragraph in paragraphs).strip()
 
 
-def _shown(before: str, text: str, after: str, run: _Run) -> str:
-    if run.script == _RAISED:
-        return marks.raised(before, text, after)
-    if run.script == _LOWERED:
-        return marks.lowered(before, text, after)
-    # A struck-out 30 must not join the 60 that replaces it.
-    return f" {text} " if run.is_struck and text else text
+def has_numbered_list(objects: Objects, storage: Message) -> bool:
+    """A list style has a kind of label for each level of indent."""
+    levels = {entry.number(2) for entry in storage.message(_LIST_LEVELS).messages(1)} or {0}
+    for style in set(_table(storage, _LIST_STYLES).values()):
+        labels = next((list(each.numbers(_LABELS)) for each in _lineage(objects, style) if _LABELS in each), [])
+        if any(label == _NUMBER_LABEL and level in levels for level, label in enumerate(labels)):
+            return True
+    return False
 
 
 def _runs(objects: Objects, storage: Message) -> Iterator[_Run]:
@@ -64,18 +67,18 @@ def _runs(objects: Objects, storage: Message) -> Iterator[_Run]:
     wide = storage.text(_TEXT).encode("utf-16-le")
     tables = [_table(storage, field) for field in (_PARAGRAPH_STYLES, _CHARACTER_STYLES, _ATTACHMENTS, _DELETIONS)]
     paragraph_styles, character_styles, attachments, deletions = tables
-    script, is_struck, is_heading, is_deleted = 0, False, False, False
+    style, is_heading, is_deleted = "", False, False
     for start, end in pairwise(sorted({0, len(wide) // 2}.union(*tables))):
         # A paragraph that names no style has that of the one before.
         if paragraph_styles.get(start):
             is_heading = _is_heading(objects, paragraph_styles[start])
         if start in character_styles:
-            script, is_struck = _look(objects, character_styles[start])
+            style = _look(objects, character_styles[start])
         if start in deletions:
             is_deleted = bool(deletions[start])
         if not is_deleted:
             text = wide[2 * start : 2 * end].decode("utf-16-le", "replace")
-            yield _Run(text, script, is_struck, is_heading, attachments.get(start, 0))
+            yield _Run(text, style, is_heading, attachments.get(start, 0))
 
 
 def _table(storage: Message, field: int) -> dict[int, int]:
@@ -100,7 +103,7 @@ def _is_heading(objects: Objects, style: int) -> bool:
     return False
 
 
-def _look(objects: Objects, style: int) -> tuple[int, bool]:
+def _look(objects: Objects, style: int) -> str:
     inherited = [each.message(_PROPERTIES) for each in _lineage(objects, style)]
     script, struck = (next((each.number(key) for each in inherited if key in each), 0) for key in (_SCRIPT, _STRUCK))
-    return script, bool(struck)
+    return runs.style_of(struck=struck, raised=script == _RAISED, lowered=script == _LOWERED)

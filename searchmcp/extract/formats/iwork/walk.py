@@ -12,7 +12,7 @@ from searchmcp.errors import DamagedError
 from searchmcp.extract.formats.iwork import storage
 from searchmcp.extract.formats.iwork.cells import Table, number_text
 from searchmcp.extract.formats.iwork.iwa import Message, Objects
-from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks, text_block
+from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks, struck_block, text_block
 from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.tables import sheet_blocks, table_blocks
 from searchmcp.model import Block
@@ -21,9 +21,11 @@ _STORAGES = (2001, 2005)
 _HEADER = 1
 _IMAGE, _COMMENT, _CHART, _TABLE, _TABLE_MODEL = 3005, 3056, 5021, (6000, 6007), 6001
 # Documents, sheets, slides, themes, style sheets and the calculation engine lead to everything,
-# templates' dummy text included. Tracked changes lead to their authors.
-_NOT_FOLLOWED = frozenset((1, 2, 4, 5, 6, 10, 401, 402, 2060, 4000, 10000, 10001, 12009))
+# templates' dummy text included. Tracked changes lead to their authors, and list styles to pictures of bullets.
+_NOT_FOLLOWED = frozenset((1, 2, 4, 5, 6, 10, 401, 402, 2023, 2060, 4000, 10000, 10001, 12009))
 _EXTENSION = 10000
+# The file holds no numbers, and Apple does not say when a list starts again. A wrong number is worse than none.
+_NUMBERED_LIST = Problem("the automatic numbers of its lists are not read, only the text after them")
 
 # The items for a picture or a PDF in the document's `Data` folder, from its id, place and page.
 Pictures = Callable[[int, str, int | None], Iterator[Item]]
@@ -76,6 +78,10 @@ class Walk:
             yield from self._pictures(self._objects[identifier].reference(11), place, page)
         elif kind == _COMMENT:
             yield from text_block([self._objects[identifier].text(1)], _within(place, "comment"), page, aside=True)
+        else:
+            # The fill of a shape, cell or background, or the still of a film.
+            for data in self._objects.files_of(identifier):
+                yield from self._pictures(data, place, page)
 
     def _text(self, identifier: int, place: str, page: int | None) -> Iterator[Item]:
         text = self._objects[identifier]
@@ -84,6 +90,8 @@ class Walk:
             if text.raw(3) in self._headers and not text.raw(9):
                 return
             self._headers.add(text.raw(3))
+        if text.raw(3) and storage.has_numbered_list(self._objects, text):
+            yield _NUMBERED_LIST
         contents = storage.contents(self._objects, text)
         # Where nothing else gives a place, as in the body of a Pages document, headings and clauses do.
         current = place
@@ -99,8 +107,9 @@ class Walk:
                 yield from text_block((paragraph.text for paragraph in paragraphs), place, page)
             else:
                 for block in flow_blocks(paragraphs):
-                    current = block.place or current
-                    yield block._replace(place=current)
+                    if not block.aside:
+                        current = block.place or current
+                    yield block._replace(place=block.place or current)
         # Footnotes, comments, and the headers and footers of its sections.
         yield from self.asides(self._objects.owned_by(identifier), place, page)
 
@@ -121,7 +130,8 @@ class Walk:
         else:
             yield from table_blocks((cells for _, cells in rows()), place, page, marked=bool(model.number(9)))
         yield from text_block(stored, _within(place, "stored value"), page, aside=True)
-        yield from self.items(table.comments(), place, page)
+        yield from struck_block(table.struck, place, page)
+        yield from self.items(table.comments_and_styles(), place, page)
 
     def _chart(self, chart: Message, place: str, page: int | None) -> Iterator[Item]:
         place, grid = _within(place, "chart"), chart.message(7)

@@ -40,11 +40,11 @@ class Document:
     def __init__(self):
         self.stream, self.last = b"", 1
 
-    def add(self, kind, fields, identifier=None):
+    def add(self, kind, fields, identifier=None, files=()):
         self.last += 1
         references = []
         payload = message(fields, references)
-        header = {1: kind, 3: len(payload), 5: b"".join(map(varint, references))}
+        header = {1: kind, 3: len(payload), 5: b"".join(map(varint, references)), 6: list(files)}
         info = message({1: identifier or self.last, 2: header}, [])
         self.stream += varint(len(info)) + info + payload
         return Reference(self.last)

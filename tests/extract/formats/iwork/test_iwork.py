@@ -76,6 +76,31 @@ def test_keynote_is_one_document_cited_by_slide():
     assert found.pages_without_text == 1
 
 
+def test_pictures_that_fill_a_background_or_a_shape_go_to_ocr():
+    document = Document()
+    document.add(11006, {4: [{1: 7, 4: "wall.png"}, {1: 8, 4: "fill.png"}, {1: 9, 4: "unused.png"}]})
+    background, fill, _ = (document.add(kind, {}, files=[file]) for kind, file in ((9, 7), (2025, 8), (2025, 9)))
+    slide = document.add(5, {1: background, 7: document.add(2011, {1: fill})})
+    show = document.add(2, {3: {2: document.add(4, {2: slide})}})
+    pictures = [(f"Data/{name}.png", picture_of(name)) for name in ("wall", "fill", "unused")]
+    assert part("a.key", document.file(1, {2: show}, *pictures)).pages_without_text == 2
+
+
+def test_struck_out_text_leaves_its_sentence():
+    document = Document()
+    text = document.text("Within 3060 days", {8: runs((7, document.add(2021, {11: {12: 1}})), (9, None))})
+    found = part("a.pages", document.file(10000, {4: text}))
+    assert (flow(found), placed(found)[-1]) == ("Within 60 days", ("struck out", "30", True))
+
+
+@pytest.mark.parametrize(("labels", "status"), [([3, 3], Status.PARTLY_READ), ([2, 3], Status.INDEXED)])
+def test_a_numbered_list_is_counted_and_one_with_bullets_is_whole(labels, status):
+    document = Document()
+    style = document.add(2023, {1: {3: document.add(2023, {11: labels})}})
+    found = part("a.pages", document.file(10000, {4: document.text("Rent", {7: runs((0, style))})}))
+    assert (flow(found), found.status) == ("Rent", status)
+
+
 def test_a_missing_part_is_reported():
     document = Document()
     found = part("a.pages", document.file(10000, {4: document.text("Kept\ufffc", {9: runs((4, Reference(999)))})}))
