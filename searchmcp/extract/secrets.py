@@ -16,47 +16,15 @@ _SETTINGS = "it is a settings file with passwords or tokens"
 _STORE = "it is a store of keys or passwords"
 _EXPORT = "it is a list of saved passwords"
 
-_STORE_NAMES = frozenset(
-    [
-        ".netrc",
-        "_netrc",
-        ".pgpass",
-        "pgpass.conf",
-        ".git-credentials",
-        ".htpasswd",
-        ".pypirc",
-        ".s3cfg",
-        ".vault-token",
-        ".mylogin.cnf",
-        "logins.json",
-        "logins-backup.json",
-        "key3.db",
-        "key4.db",
-        "signons.sqlite",
-        "secring.gpg",
-        "wallet.dat",
-        "credentials.tfrc.json",
-    ]
-) | {"login data", "login data for account"}
-_STORE_EXTENSIONS = frozenset(
-    [
-        "kdbx",
-        "kdb",
-        "p12",
-        "pfx",
-        "jks",
-        "jceks",
-        "keystore",
-        "keychain",
-        "keychain-db",
-        "keyring",
-        "kwl",
-        "psafe3",
-        "1pif",
-        "1pux",
-        "keytab",
-    ]
-)
+_STORE_NAMES = frozenset((
+    ".netrc", "_netrc", ".pgpass", "pgpass.conf", ".git-credentials", ".htpasswd", ".pypirc", ".s3cfg",
+    ".vault-token", ".mylogin.cnf", "logins.json", "logins-backup.json", "key3.db", "key4.db", "signons.sqlite",
+    "secring.gpg", "wallet.dat", "credentials.tfrc.json", "login data", "login data for account",
+))  # fmt: skip
+_STORE_EXTENSIONS = frozenset((
+    "kdbx", "kdb", "p12", "pfx", "jks", "jceks", "keystore", "keychain", "keychain-db", "keyring", "kwl", "psafe3",
+    "1pif", "1pux", "keytab",
+))  # fmt: skip
 _STORE_FOLDERS = re.compile(r"/(?:\.ssh|\.gnupg|\.password-store|[^/]*\.(?:opvault|agilekeychain))/")
 _STORE_PATHS = ("/.aws/credentials", "/.docker/config.json", "/.kube/config", "/gh/hosts.yml", "/rclone/rclone.conf")
 _KEY_NAME = re.compile(r"(?:id_(?:rsa|dsa|ecdsa|ed25519)(?:_sk)?|ssh_host_\w+_key)(?:\.(?:bak|old))?|.+\.ppk")
@@ -96,24 +64,15 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 
+# How many lines may stand above the names of the columns, and in how many characters those must come.
+_TITLE_LINES, _TABLE_TOP = 3, 600
 _PASSWORD_COLUMNS = frozenset(
     ("password", "loginpassword", "pwd", "secretaccesskey", "passwort", "kennwort", "motdepasse", "contraseña")
 )
-_ACCOUNT_COLUMNS = frozenset(
-    [
-        "username",
-        "loginusername",
-        "user",
-        "userid",
-        "login",
-        "loginname",
-        "email",
-        "url",
-        "website",
-        "accesskeyid",
-        "benutzername",
-    ]
-)
+_ACCOUNT_COLUMNS = frozenset((
+    "username", "loginusername", "user", "userid", "login", "loginname", "email", "url", "website", "accesskeyid",
+    "benutzername",
+))  # fmt: skip
 _JSON_PASSWORD = re.compile(r'"password"\s*:\s*"([^"\n]+)"', re.IGNORECASE)
 _JSON_SITE = re.compile(
     r'"(?:ur[il]s?|login_url|hostname|origin|website|domain)"\s*:\s*\[?\s*"(?:\w+://|[\w.-]+\.\w+")', re.I
@@ -184,11 +143,21 @@ def _has_pem_key(text: str) -> bool:
 
 
 def _is_password_table(text: str) -> bool:
-    header = text[:600].lstrip().partition("\n")[0].lower()
-    if not ("pass" in header or "pwd" in header or "secret" in header or "kennw" in header or "contras" in header):
+    if not _may_name_passwords(text[:_TABLE_TOP]):
         return False
-    separator = max("\t,;|", key=header.count)
-    rows = csv.reader(text[:_HEAD].replace("\0", "").strip("\n").splitlines(), delimiter=separator)
+    lines = [line for line in text[:_HEAD].replace("\0", "").splitlines() if line.strip()]
+    headers = (at for at, line in enumerate(lines[: _TITLE_LINES + 1]) if _may_name_passwords(line))
+    return any(_starts_password_table(lines[at:]) for at in headers)
+
+
+def _may_name_passwords(text: str) -> bool:
+    """A quick way out for nearly every document. Each of _PASSWORD_COLUMNS has one of these pieces."""
+    text = text.lower()
+    return "pass" in text or "pwd" in text or "secret" in text or "kennw" in text or "contrase" in text
+
+
+def _starts_password_table(lines: list[str]) -> bool:
+    rows = csv.reader(lines, delimiter=max("\t,;|", key=lines[0].count))
     columns = [re.sub(r"[\W_]", "", cell.lower()) for cell in next(rows)]
     at = next((at for at, column in enumerate(columns) if column in _PASSWORD_COLUMNS), None)
     if at is None or _ACCOUNT_COLUMNS.isdisjoint(columns):

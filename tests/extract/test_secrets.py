@@ -93,6 +93,7 @@ WITHHELD = {
     "netrc.txt": "machine ftp.test\n  login ann\n  password tr0ub4dor\n",
     "git.txt": "https://ann:tr0ub4dor@git.test\n",
     "chrome.csv": "name,url,username,password,note\nbank,https://bank.test,ann,tr0ub4dor,\n",
+    "titled.csv": "My logins,,\n,,\nAs of March,,\nWebsite,User,Password\nbank.test,ann,tr0ub4dor\n",
     "firefox.txt": '"url","username","password"\n"https://bank.test","ann","a,b c"\n',
     "bitwarden.csv": "folder;name;login_uri;login_username;login_password\n;note;;;\n;bank;;ann;tr0ub4dor\n",
     "bitwarden.json": json.dumps({"encrypted": False, "items": [{"login": LOGIN}]}, indent=2),
