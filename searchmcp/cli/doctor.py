@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from searchmcp import __version__, requests
 from searchmcp.cli import clients, terminal, trial
 from searchmcp.cli.parser import CLIENTS
-from searchmcp.errors import SearchMcpError, is_privacy_refusal
+from searchmcp.errors import MACOS_PRIVACY, SearchMcpError, is_privacy_refusal
 from searchmcp.extract import ocr, table
 from searchmcp.index.catalog import Catalog
 from searchmcp.paths import Folders, contains, literal
@@ -83,7 +83,7 @@ def _access_mend(error: OSError) -> str:
     if not isinstance(error, PermissionError):
         return "Connect its drive, or give a folder that exists with --documents."
     if is_privacy_refusal(error):
-        return "Allow it in System Settings > Privacy & Security > Files and Folders, for this terminal and the client."
+        return f"{MACOS_PRIVACY}."
     return "Give your user the right to read it."
 
 

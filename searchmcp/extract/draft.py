@@ -33,9 +33,9 @@ class Draft:
         self.part = part
         self.reader: table.Reader | None = None
         self.members = 0
-        # Characters in the flow, and in all.
-        self._typed = 0
         self._characters = 0
+        # Those of the main text, without asides. It says where the text of an OCR page belongs.
+        self._typed = 0
         self._last_lines: Block | None = None
         self._problems: list[str] = []
         self._failure: ReadError | None = None

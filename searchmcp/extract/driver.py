@@ -11,7 +11,7 @@ from searchmcp.extract.decode import decode
 from searchmcp.extract.decompress import decompressed
 from searchmcp.extract.detect import detect, supported_type
 from searchmcp.extract.draft import RETRIED, Draft, timestamp
-from searchmcp.extract.items import Dates, Item, Member, Problem, Property
+from searchmcp.extract.items import Dates, Item, Member, Problem, Property, member_path
 from searchmcp.extract.members import KnownMembers
 from searchmcp.extract.source import Source
 from searchmcp.extract.unpack import declared_size, unpacked
@@ -69,8 +69,7 @@ class InnerPaths:
         self._uses: dict[str, int] = {}
 
     def claim(self, parent: str, name: str) -> str:
-        name = name.encode(errors="replace").decode().replace("\\", "/").replace("\0", "")
-        name = "/".join(step for step in name.split("/") if step not in ("", ".")) or "unnamed"
+        name = member_path(name.encode(errors="replace").decode().replace("\0", "")) or "unnamed"
         wanted = path = f"{parent}/{name}" if parent else name
         while path in self._uses:
             self._uses[wanted] += 1

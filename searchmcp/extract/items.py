@@ -43,6 +43,11 @@ class Member(NamedTuple):
     resume_at: int | None = None
 
 
+def member_path(name: str) -> str:
+    """A member's name with forward slashes, and without a leading "/" or "./"."""
+    return "/".join(step for step in name.replace("\\", "/").split("/") if step not in ("", "."))
+
+
 class OcrPage(NamedTuple):
     """A page or picture whose text only OCR can read. `render` gives the bytes of an image file."""
 

@@ -64,6 +64,15 @@ def test_the_life_of_an_index(library, run):
     assert run("search fee --index legal", status=2).startswith("Search failed for 'legal': ")
 
 
+def test_a_fault_of_our_own_is_an_error_and_quotes_nothing(library, tmp_path):
+    library.index({"a.txt": "rent"})
+    (tmp_path / "numpy.py").write_text("raise TypeError('the confidential words'.upper())")
+    environment = clean_environment(PYTHONPATH=tmp_path)
+    command = [*SEARCHMCP, "passages", "rent"]
+    done = subprocess.run(command, cwd=library.documents, env=environment, capture_output=True, text=True)
+    assert done.returncode == 2 and "internal error (TypeError)" in done.stderr and "CONFIDENTIAL" not in done.stderr
+
+
 def test_reviewing_a_folder(library, run, tmp_path):
     write_contracts(library.documents)
     run("index")

@@ -11,11 +11,6 @@ from searchmcp.errors import DamagedError
 _LITTER = {".ds_store", "thumbs.db", "desktop.ini"}
 
 
-def member_path(name: str) -> str:
-    """A member's name with forward slashes, and without a leading "/" or "./"."""
-    return "/".join(step for step in name.replace("\\", "/").split("/") if step not in ("", "."))
-
-
 def is_litter(path: str) -> bool:
     """Whether this is a file manager's note, or the resource fork that macOS packs beside a file."""
     *folders, name = path.split("/")

@@ -17,8 +17,8 @@ import rars  # type: ignore[import-untyped]
 from searchmcp.errors import DamagedError, PasswordError, TooLargeError, UnsupportedError
 from searchmcp.extract import limits
 from searchmcp.extract.decode import decode
-from searchmcp.extract.formats.archives.archives import is_litter, member_path
-from searchmcp.extract.items import Item, Member, Property
+from searchmcp.extract.formats.archives.archives import is_litter
+from searchmcp.extract.items import Item, Member, Property, member_path
 from searchmcp.extract.source import Source
 
 # For the archive, and for each member unpacked.

@@ -15,8 +15,8 @@ from py7zr.compressor import SevenZipDecompressor
 from py7zr.exceptions import Bad7zFile, PasswordRequired, UnsupportedCompressionMethodError
 
 from searchmcp.errors import DamagedError, PasswordError, UnsupportedError
-from searchmcp.extract.formats.archives.archives import checked, is_litter, member_path, stream_of, utc_time
-from searchmcp.extract.items import Item, Member
+from searchmcp.extract.formats.archives.archives import checked, is_litter, stream_of, utc_time
+from searchmcp.extract.items import Item, Member, member_path
 from searchmcp.extract.source import Source
 
 # The decoder takes in a piece at every call, needed or not. Asking for far more than it takes

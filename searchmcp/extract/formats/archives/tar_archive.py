@@ -8,8 +8,8 @@ from typing import IO, cast
 
 from searchmcp.errors import DamagedError
 from searchmcp.extract.decode import decode
-from searchmcp.extract.formats.archives.archives import is_litter, member_path, utc_time
-from searchmcp.extract.items import Item, Member, Problem
+from searchmcp.extract.formats.archives.archives import is_litter, utc_time
+from searchmcp.extract.items import Item, Member, Problem, member_path
 from searchmcp.extract.source import Source
 
 _CUT_SHORT = "the archive is cut short"

@@ -10,7 +10,7 @@ from typing import IO
 
 from searchmcp.errors import DamagedError, PasswordError, UnsupportedError
 from searchmcp.extract.decode import decode
-from searchmcp.extract.formats.archives.archives import checked, is_litter, member_path, stream_of
+from searchmcp.extract.formats.archives.archives import checked, is_litter, stream_of
 from searchmcp.extract.formats.archives.zip_records import (
     LOCAL_HEADER,
     UTF8_NAME,
@@ -18,7 +18,7 @@ from searchmcp.extract.formats.archives.zip_records import (
     local_entries,
     open_local_entry,
 )
-from searchmcp.extract.items import Item, Member, Problem, Property
+from searchmcp.extract.items import Item, Member, Problem, Property, member_path
 from searchmcp.extract.source import Source
 
 _ENCRYPTED = 0x1

@@ -16,6 +16,8 @@ _FOLD = re.compile(rb"\n[ \t]")
 _QUOTED_PRINTABLE_LINE = re.compile(rb"^[^:\n]{0,200}QUOTED-PRINTABLE[^:\n]*:(?:.*=\n(?!END:V))+", re.I | re.M)
 _LINE = re.compile(r'(?:[\w-]+\.)?([\w-]+)((?:;(?:[^:"]|"[^"]*")*+)?):(.*)', re.ASCII)
 _PARAMETER = re.compile(r';([\w-]+)(?:=((?:[^;"]|"[^"]*")*+))?')
+# Some programs escape its punctuation.
+_DATA_ADDRESS = re.compile(r"data:[^\s,]*base64\\?,", re.IGNORECASE)
 _ESCAPE = re.compile(r"\\([nN,;:\\])")
 
 
@@ -36,8 +38,8 @@ class Line(NamedTuple):
     def file(self) -> bytes | None:
         """The bytes of a file that is given in place, rather than by its address."""
         encoded = self.value
-        if encoded.startswith("data:"):
-            encoded = encoded.partition(",")[2]
+        if address := _DATA_ADDRESS.match(encoded):
+            encoded = encoded[address.end() :]
         elif self.parameters.get("ENCODING", "").upper() not in ("B", "BASE64") and "BASE64" not in self.parameters:
             return None
         return binascii.a2b_base64(encoded.encode() + b"==")

@@ -10,6 +10,7 @@ import struct
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
 from email.utils import format_datetime
 from urllib.parse import quote
 
@@ -28,6 +29,7 @@ DISPLAY_NAME, ATTACHED = 0x3001, 0x3701
 _CLASS, _SUBJECT, _PLAIN_BODY, _RTF_BODY, _HTML_BODY = 0x001A, 0x0037, 0x1000, 0x1009, 0x1013
 _MESSAGE_CODE_PAGE, _LOCALE, _INTERNET_CODE_PAGE = 0x3FFD, 0x3FF1, 0x3FDE
 _SENT_TIMES = (0x0039, 0x0E06, 0x3007)
+_START_AND_END, _BIRTHDAY_AND_WEDDING = (0x0060, 0x0061), (0x3A42, 0x3A41)
 _SENDERS = (((0x0042,), (0x5D02, 0x0065)), ((0x0C1A,), (0x5D01, 0x0C1F)))
 _RECIPIENT = ((DISPLAY_NAME,), (0x39FE, 0x3003))
 _RECIPIENT_KIND = 0x0C15
@@ -41,6 +43,8 @@ _FIRST_NAMED_PROPERTY = 0x8000
 
 _ATTACHED_MESSAGE = 5
 SECONDS_FROM_1601_TO_1970 = 11_644_473_600
+# Outlook writes 1 January 4501 for a date that is not set.
+_YEAR_OF_NO_DATE = 4500
 _DEEPEST_NESTING = 32
 # How damage shows itself while a container's structures are followed.
 DAMAGE = (ReadError, LookupError, OSError, ValueError, struct.error, zlib.error)
@@ -115,7 +119,7 @@ def _headers(message: OutlookItem, charset: str | None) -> Iterator[tuple[str, s
     senders = (_person(message, *ids, charset) for ids in _SENDERS)
     yield "From", ", ".join(dict.fromkeys(filter(None, senders)))
     yield from _recipient_headers(message, charset)
-    yield "Date", _sent_time(message)
+    yield "Date", next(map(format_datetime, _times(message, _SENT_TIMES)), "")
     yield "Keywords", ", ".join(_details(message, charset))
 
 
@@ -137,12 +141,11 @@ def _person(record: Record, name_ids: tuple[int, ...], address_ids: tuple[int, .
     return f"{name} <{address}>".strip() if "@" in address and address != name else name
 
 
-def _sent_time(message: Record) -> str:
-    for property_id in _SENT_TIMES:
+def _times(message: Record, property_ids: tuple[int, ...]) -> Iterator[datetime]:
+    for property_id in property_ids:
         ticks = int.from_bytes(message.get(property_id, TIME), "little")
-        if ticks and (time := utc_time(ticks / 1e7 - SECONDS_FROM_1601_TO_1970)):
-            return format_datetime(time)
-    return ""
+        if ticks and (time := utc_time(ticks / 1e7 - SECONDS_FROM_1601_TO_1970)) and time.year < _YEAR_OF_NO_DATE:
+            yield time
 
 
 def _details(message: Record, charset: str | None) -> list[str]:
@@ -152,7 +155,11 @@ def _details(message: Record, charset: str | None) -> list[str]:
         return []
     ids = sorted(tag >> 16 for tag in message.tags if tag & 0xFFFF in (ANSI, UNICODE))
     wanted = (each for each in ids if each in _CONTACT_DETAILS or each >= _FIRST_NAMED_PROPERTY)
-    return list(dict.fromkeys(filter(None, (message.text(each, charset=charset) for each in wanted))))
+    details = [message.text(each, charset=charset) for each in wanted]
+    details += [f"{time:%Y-%m-%d %H:%M} UTC" for time in _times(message, _START_AND_END)]
+    # A day is stored as its start where the user lives, which in UTC may be the evening before.
+    details += [f"{time + timedelta(hours=12):%Y-%m-%d}" for time in _times(message, _BIRTHDAY_AND_WEDDING)]
+    return list(dict.fromkeys(filter(None, details)))
 
 
 def _header(name: str, value: str) -> str:

@@ -106,3 +106,8 @@ def test_encrypted_and_missing_notes_are_counted():
     assert flow(found["Kitchen-bath.html"]) == "Open text"
     assert found["Kitchen-bath/encrypted text"].reason == "password-protected"
     assert found[""].status == Status.PARTLY_READ
+
+
+def test_a_note_that_starts_like_an_address_is_text():
+    (found,) = parts("a.vcf", b"BEGIN:VCARD\nFN:Ann\nNOTE:data: rent, fees\nEND:VCARD\n").values()
+    assert flow(found) == "Ann data: rent, fees"

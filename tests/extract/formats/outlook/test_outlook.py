@@ -113,6 +113,15 @@ def test_a_contact_is_found_by_its_fields():
     assert only_part("ann.msg", msg_file(contact)).properties == {"properties": "Acme, ann@example.com"}
 
 
+def test_an_appointment_and_a_birthday_have_their_dates():
+    def stored(*moment):
+        return int((datetime(*moment) - datetime(1601, 1, 1)).total_seconds() * 10**7).to_bytes(8, "little")
+
+    times = {0x00600040: stored(2026, 3, 4, 9), 0x3A420040: stored(1980, 5, 16, 17), 0x3A410040: stored(4501, 1, 1)}
+    found = only_part("a.msg", msg_file({0x001A001F: wide("IPM.Appointment")} | times))
+    assert found.properties == {"properties": "2026-03-04 09:00 UTC, 1980-05-17"}
+
+
 def test_a_signed_message_is_read_from_its_attachment():
     signed = b"Content-Type: multipart/signed; boundary=b\r\n\r\n--b\r\n\r\nSigned text\r\n--b--\r\n"
     attachment = attached_file("smime.p7m", signed) | {0x370E001F: wide("multipart/signed")}
