@@ -94,6 +94,7 @@ def _chapters(book: _Book, names: list[str]) -> Iterator[Item]:
             continue
         place = heading_place(page.title) or f"section {number}"
         yield from (block._replace(place=block.place or place) for block in page.blocks)
+        yield from page.problems
         yield from inline_pictures(page, pictures, place)
         for address in page.pictures:
             places.setdefault(book.name(address[:_LONGEST_NAME], posixpath.dirname(name)), place)

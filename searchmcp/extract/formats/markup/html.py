@@ -15,9 +15,10 @@ from searchmcp.extract.formats.markup import html_flow, html_lists, html_styles
 from searchmcp.extract.formats.markup.html_flow import GAP, HEADING, HEADING_END, LINE, PARAGRAPH, ROW, TABLE, TABLE_END
 from searchmcp.extract.formats.markup.markup import decode_markup, named_property
 from searchmcp.extract.formats.office import grid
+from searchmcp.extract.formats.office.numerals import UNREAD_NUMBERS
 from searchmcp.extract.formats.office.outline import flow_blocks, text_block
 from searchmcp.extract.formats.office.pictures import Pictures
-from searchmcp.extract.items import Item, Property
+from searchmcp.extract.items import Item, Problem, Property
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
 
@@ -42,7 +43,7 @@ _UNSEEN = {"script", "style", "iframe", "noembed", "rp", "rt", "annotation-xml"}
 _PREFORMATTED = {"pre", "textarea", "xmp", "listing", "plaintext"}
 # Most elements of a page are these, of which nothing is wanted but where they begin and end.
 _ONLY_BREAKS = {"td", "th", "tr", "p", "div", "li", "br"}
-_OF_INTEREST = {"meta", *_MARKS_BY_TAG, *_CELL_MARKS, *_UNSEEN, *html_styles.BY_TAG}
+_OF_INTEREST = {"meta", "link", *_MARKS_BY_TAG, *_CELL_MARKS, *_UNSEEN, *html_styles.BY_TAG}
 _INPUTS_WITHOUT_TEXT = {"hidden", "password", "radio", "checkbox"}
 
 # An HTML parser takes XHTML's <script/> for a start tag and CDATA for a comment, and it discards
@@ -61,6 +62,7 @@ _DATA_PICTURE = re.compile(r"\s*data:(?:image/|application/octet-stream)[^,]*;ba
 class Page(NamedTuple):
     properties: list[Property]
     blocks: list[Block]
+    problems: list[Problem]
     # The address of each picture.
     pictures: list[str]
 
@@ -73,11 +75,12 @@ def read(source: Source) -> Iterator[Item]:
     return html_items(decode_markup(source.read()), Pictures())
 
 
-def html_items(markup: str, pictures: Pictures) -> Iterator[Item]:
+def html_items(markup: str, pictures: Pictures, sheets: str = "") -> Iterator[Item]:
     """A page's title and other properties, its text, and the pictures that are written into it."""
-    page = html_page(markup)
+    page = html_page(markup, sheets)
     yield from page.properties
     yield from page.blocks
+    yield from page.problems
     yield from inline_pictures(page, pictures)
 
 
@@ -92,8 +95,8 @@ def inline_pictures(page: Page, pictures: Pictures, place: str = "") -> Iterator
             yield from pictures.encoded(unquote(address[start.end() :]), place)
 
 
-def html_page(markup: str, css: str = "") -> Page:
-    """A heading is the place of the text under it. `css` has the style sheets that are kept outside the page."""
+def html_page(markup: str, linked_sheets: str = "") -> Page:
+    """A heading is the place of the text under it. `linked_sheets` has the CSS that is kept outside the page."""
     tree = _parse(markup)
     # One walk from Python is quicker than asking the parser for this many tags.
     head, elements = (
@@ -103,20 +106,21 @@ def html_page(markup: str, css: str = "") -> Page:
     rare = [element for element in elements if element[0] not in _ONLY_BREAKS]
     properties = list(_properties(head + rare))
     if (body := tree.body) is None:
-        return Page(properties, [], [])
-    css += "".join(node.text() for tag, node in head + rare if tag == "style")
-    asides = list(dict.fromkeys(_asides(rare)))
+        return Page(properties, [], [], [])
+    sheets = linked_sheets + "".join(node.text() for tag, node in head + rare if tag == "style")
+    has_links = any(tag == "link" and "stylesheet" in node.attrs.sget("rel").lower() for tag, node in head + rare)
+    lists = html_lists.Lists(tree, sheets, lacks_sheets=has_links and not linked_sheets)
+    asides = list(dict.fromkeys([*_asides(rare), *lists.added_words()]))
     pictures = [_address(node) for tag, node in rare if tag in ("img", "image")]
-    for node, style in html_styles.styled_by_css(tree, markup, css):
+    for node, style in html_styles.styled_by_css(tree, markup, sheets):
         html_styles.wrap(node, style)
     for tag, node in rare:
         if tag in html_styles.BY_TAG:
             html_styles.wrap(node, html_styles.BY_TAG[tag])
-        elif tag == "ol":
-            html_lists.number_items(node)
+    lists.write_numbers([node for tag, node in rare if tag in ("ol", "ul")])
     _mark_breaks(elements)
     blocks = [*flow_blocks(html_flow.paragraphs(body.text())), *text_block(asides, aside=True)]
-    return Page(properties, blocks, pictures)
+    return Page(properties, blocks, [UNREAD_NUMBERS] if lists.has_unread_numbers else [], pictures)
 
 
 def _parse(markup: str) -> LexborHTMLParser:

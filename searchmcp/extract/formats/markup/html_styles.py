@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from searchmcp.extract.formats.markup import css
 from searchmcp.extract.formats.office import runs
 
 BY_TAG = {"sup": runs.RAISED, "sub": runs.LOWERED, "s": runs.STRUCK, "strike": runs.STRUCK, "del": runs.STRUCK}
@@ -19,18 +19,17 @@ _DECLARATION = re.compile(
     r"|position\s*:\s*relative\s*;\s*top\s*:\s*(?P<shifted>-[2-7](?:\.\d+)?pt)",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)|<!--|-->", re.DOTALL)
 # Raising has no effect on these, which hold whole lines.
 _BLOCKS = frozenset(("p", "div", "td", "th", "tr", "li", "table"))
 
 
-def styled_by_css(tree: LexborHTMLParser, markup: str, css: str) -> Iterator[tuple[LexborNode, str]]:
-    """`css` has the page's style sheets."""
+def styled_by_css(tree: LexborHTMLParser, markup: str, sheets: str) -> Iterator[tuple[LexborNode, str]]:
     inline = tree.css("[style]") if "style=" in markup or "STYLE=" in markup else []
     found = [(node, _style(node.attrs.sget("style"))) for node in inline]
-    for selector, style in _rules(_KNOWN_RULES + css if "notesym" in markup else css):
-        with suppress(SelectolaxError):
-            found += ((node, style) for node in tree.css(selector))
+    for selector, declarations in css.rules(_KNOWN_RULES + sheets if "notesym" in markup else sheets, _DECLARATION):
+        # One with a colon is for a state such as hovering, or for text that the sheet itself adds.
+        if ":" not in selector:
+            found += ((node, _style(declarations)) for node in css.select(tree, selector))
     yield from ((node, style) for node, style in found if style == runs.STRUCK or (style and node.tag not in _BLOCKS))
 
 
@@ -41,19 +40,6 @@ def wrap(element: LexborNode, style: str) -> None:
         # Within a struck-out passage, a mark is struck out too: the wrappers may then come in any order.
         if text.strip() and not text.startswith(style):
             node.replace_with(runs.wrapped(text, style))
-
-
-@lru_cache(4)
-def _rules(css: str) -> list[tuple[str, str]]:
-    """Selectors and their styles. Each chapter of a book asks for the same ones."""
-    rules = []
-    for rule in _COMMENT.sub("", css).split("}"):
-        start, _, declarations = rule.rpartition("{")
-        if style := _style(declarations):
-            # One with a colon is for a state such as hovering, or for text that the sheet itself adds.
-            selectors = re.split("[{;]", start)[-1].split(",")
-            rules += [(selector.strip(), style) for selector in selectors if selector.strip() and ":" not in selector]
-    return rules
 
 
 @lru_cache(1024)

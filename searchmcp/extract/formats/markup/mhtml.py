@@ -15,9 +15,8 @@ from searchmcp.model import Block
 
 def read(source: Source) -> Iterator[Item]:
     archive = Entity(source.read().removeprefix(b"\xef\xbb\xbf").lstrip())
-
     has_title = False
-    for item in _content(archive, Pictures()):
+    for item in _content(archive, Pictures(), _style_sheets(archive)):
         is_title = isinstance(item, Property) and item.field == "title"
         # The page comes first; later titles are those of its frames.
         if not (is_title and has_title):
@@ -27,14 +26,18 @@ def read(source: Source) -> Iterator[Item]:
         yield Property("subject", subject)
 
 
-def _content(entity: Entity, pictures: Pictures) -> Iterator[Item]:
+def _style_sheets(archive: Entity) -> str:
+    return "\n".join(part.body().decode(errors="replace") for part in archive.parts() if part.type == "text/css")
+
+
+def _content(entity: Entity, pictures: Pictures, sheets: str) -> Iterator[Item]:
     if parts := list(entity.parts()):
         for part in parts:
-            yield from _content(part, pictures)
+            yield from _content(part, pictures, sheets)
         if entity.is_cut_short:
             yield Problem("damaged (the file ends before its last part does)")
     elif entity.type in ("text/html", "application/xhtml+xml") or entity.type.startswith("multipart/"):
-        yield from html_items(decode_markup(entity.body(), entity.charset), pictures)
+        yield from html_items(decode_markup(entity.body(), entity.charset), pictures, sheets)
     elif entity.type.startswith("image/"):
         yield from pictures.read(entity.body())
     elif entity.type == "text/plain":

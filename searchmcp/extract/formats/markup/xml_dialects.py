@@ -8,6 +8,7 @@ from searchmcp.extract.formats.markup.xml_document import OFFICE_FIELDS, Documen
 from searchmcp.extract.formats.markup.xml_text import Collector, local_name
 from searchmcp.extract.formats.markup.xml_workbook import Workbook
 from searchmcp.extract.formats.office import runs
+from searchmcp.extract.formats.office.numerals import UNREAD_NUMBERS
 
 
 class _Drawing(Document):
@@ -71,6 +72,11 @@ class _WordProcessing(Document):
                 self._named_styles[self._defined] = self._run_style
         elif name == "t" and not self.unread_depth:
             self.styles[-1] = self._run_style
+            # Word 2003 saves a list's number as it was printed.
+            if any(map(str.isalnum, named.get("val", ""))):
+                self.words.append(named["val"] + " ")
+        elif name == "numPr" and self._paragraph_depth:
+            self.items.append(UNREAD_NUMBERS)
 
     def part_before(self, name: str, in_text: bool) -> None:
         if name in ("p", "h") or not self._paragraph_depth:

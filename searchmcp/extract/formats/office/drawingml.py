@@ -1,24 +1,27 @@
-"""Text in the drawings that Word, Excel and PowerPoint share: shapes, charts and SmartArt."""
+"""Text in the shapes that Word, Excel and PowerPoint share."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from lxml import etree
-
-from searchmcp.extract.formats.office import grid, runs
-from searchmcp.extract.formats.office.numerals import numeral
-from searchmcp.extract.formats.office.outline import Paragraph, text_block
-from searchmcp.extract.formats.office.package import Element, Package, guarded, local_name
-from searchmcp.extract.items import Item
+from searchmcp.extract.formats.office import equations, grid, runs, slide_lists
+from searchmcp.extract.formats.office.outline import Paragraph
+from searchmcp.extract.formats.office.package import Element, local_name, namespace
+from searchmcp.extract.formats.office.slide_lists import Scheme
 
 _ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
-_GRAPHICS = {"chart": "chart", "chartEx": "chart", "chartUserShapes": "chart", "diagramData": "diagram"}
-_NUMERALS = {
-    "arabic": "decimal", "alphaLc": "lowerLetter", "alphaUc": "upperLetter", "romanLc": "lowerRoman",
-    "romanUc": "upperRoman", "thaiNum": "thaiNumbers", "thaiAlpha": "thaiLetters", "hindiNum": "hindiNumbers",
-}  # fmt: skip
-_PUNCTUATION = {"Period": "{}. ", "ParenR": "{}) ", "ParenBoth": "({}) ", "Plain": "{} "}
-_NUMBERING = re.compile(f"({'|'.join(_NUMERALS)})({'|'.join(_PUNCTUATION)})")
+_BULLETS = ("{*}buNone", "{*}buChar", "{*}buBlip", "{*}buAutoNum")
+
+
+def spell_out(root: Element, inherited: Callable[[Element], Sequence[Element]] | None = None) -> None:
+    """Make a drawing's `t` elements hold what it shows. `inherited` gives the list styles behind a shape's text."""
+    keep_one_alternative(root)
+    equations.write_on_one_line(root)
+    if inherited or has_numbers(root):
+        for body in root.iter("{*}txBody"):
+            _write_numbers(body, [*body.iterchildren("{*}lstStyle"), *(inherited(body) if inherited else ())])
+
+
+def has_numbers(root: Element) -> bool:
+    return next(root.iter("{*}buAutoNum"), None) is not None
 
 
 def keep_one_alternative(root: Element) -> None:
@@ -35,7 +38,6 @@ def paragraphs(root: Element) -> Iterator[str]:
 
 def content(root: Element) -> Iterator[Paragraph]:
     """The paragraphs and tables, in order."""
-    labels = dict(_labels(root))
     in_tables = {paragraph for table in root.iter("{*}tbl") for paragraph in table.iter("{*}p")}
     for element in root.iter("{*}p", "{*}tbl"):
         if local_name(element) == "tbl":
@@ -43,24 +45,27 @@ def content(root: Element) -> Iterator[Paragraph]:
             rows = [list(map(_cell, row.iterchildren("{*}tc"))) for row in element.iterchildren("{*}tr")]
             yield from grid.table_content(rows)
         elif element not in in_tables:
-            yield Paragraph(labels.get(element, "") + _text(element))
+            yield Paragraph(_text(element))
 
 
-def _labels(root: Element) -> Iterator[tuple[Element, str]]:
-    """The automatic numbers. A count goes on until a paragraph of its level or above is not numbered alike."""
-    for body in dict.fromkeys(body for mark in root.iter("{*}buAutoNum") for body in mark.iterancestors("{*}txBody")):
-        counts: dict[str, tuple[tuple[str, int], int]] = {}
-        for paragraph in filter(_text, body.iterchildren("{*}p")):
-            # One digit, so levels compare as text.
-            level = next((each.get("lvl", "0") for each in paragraph.iterchildren("{*}pPr")), "0")
-            mark = paragraph.find("{*}pPr/{*}buAutoNum")
-            previous = counts.get(level)
-            counts = {above: count for above, count in counts.items() if above < level}
-            if mark is not None and (found := _NUMBERING.fullmatch(mark.get("type", ""))):
-                scheme = found[0], grid.span(mark.get("startAt"))
-                number = previous[1] + 1 if previous and previous[0] == scheme else scheme[1]
-                counts[level] = scheme, number
-                yield paragraph, _PUNCTUATION[found[2]].format(numeral(number, _NUMERALS[found[1]]) or "")
+def _write_numbers(body: Element, list_styles: list[Element]) -> None:
+    filled = list(filter(_text, body.iterchildren("{*}p")))
+    for paragraph, label in zip(
+        filled, slide_lists.labels(_numbering(each, list_styles) for each in filled), strict=True
+    ):
+        piece = paragraph.makeelement(namespace(paragraph) + "t")
+        piece.text = label
+        paragraph.insert(0, piece)
+
+
+def _numbering(paragraph: Element, list_styles: list[Element]) -> tuple[int, Scheme | None]:
+    own = paragraph.findall("{*}pPr")
+    level = int(written) if own and (written := own[0].get("lvl", "")[:1]).isdecimal() else 0
+    holders = [*own, *(each for style in list_styles for each in style.iterchildren(f"{{*}}lvl{level + 1}pPr"))]
+    bullet = next((bullet for holder in holders for bullet in holder.iterchildren(*_BULLETS)), None)
+    if bullet is None or local_name(bullet) != "buAutoNum":
+        return level, None
+    return level, Scheme(bullet.get("type", ""), grid.span(bullet.get("startAt")))
 
 
 def _cell(cell: Element) -> grid.Cell:
@@ -88,27 +93,3 @@ def descriptions(root: Element) -> list[str]:
     """The alternative text of pictures and shapes."""
     shapes = root.iter("{*}docPr", "{*}cNvPr")
     return list(dict.fromkeys(shape.get(name, "") for shape in shapes for name in ("title", "descr")))
-
-
-def graphics(package: Package, part: str, place: str = "", page: int | None = None) -> Iterator[Item]:
-    """The charts and SmartArt that `part` shows."""
-    for kind, name in _GRAPHICS.items():
-        for graphic in package.linked(part, kind):
-            where = f"{place}, {name}" if place else name
-            yield from guarded(f"a {name}", text_block(_graphic(package, graphic), where, page, aside=True))
-
-
-def _graphic(package: Package, part: str) -> Iterator[str]:
-    root = package.xml(part)
-    # Fields in data labels hold only a stand-in, such as "[VALUE]".
-    etree.strip_elements(root, "{*}fld")
-    yield from paragraphs(root)
-    # A chart keeps a copy of the names and numbers that it plots, and each series repeats the names.
-    series = root.iter("{*}tx", "{*}cat", "{*}val", "{*}xVal", "{*}yVal", "{*}datalabelsRange", "{*}lvl")
-    yield from dict.fromkeys("\t".join(_values(values)) for values in series)
-    for shapes in package.linked(part, "chartUserShapes"):
-        yield from paragraphs(package.xml(shapes))
-
-
-def _values(series: Element) -> Iterator[str]:
-    return (value.text for value in series.iter("{*}v", "{*}pt") if value.text and value.text.strip())

@@ -5,11 +5,12 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from searchmcp.extract.formats.office.numerals import numeral
+from searchmcp.extract.formats.office.numerals import Printer
 from searchmcp.extract.formats.office.outline import Number
 
 LEVELS = 9
 _PLACEHOLDER = re.compile(r"%([1-9])")
+_WORD = re.compile(r"[^\W\d_]{2}")
 
 
 class Level(NamedTuple):
@@ -44,7 +45,8 @@ class _Series:
 class ListCounter:
     """The counts of one story: the main text, the footnotes and the text boxes each count apart."""
 
-    def __init__(self) -> None:
+    def __init__(self, printer: Printer) -> None:
+        self._printer = printer
         self._series: dict[Hashable, _Series] = {}
         self._started: set[tuple[int, int]] = set()
 
@@ -58,9 +60,12 @@ class ListCounter:
         if start is not None:
             series.counts[depth] = start
         series.paths = {above: path for above, path in series.paths.items() if above < depth}
-        if level.style == "bullet" or not _PLACEHOLDER.search(level.template):
+        if not _PLACEHOLDER.search(level.template):
+            # A word such as "WHEREAS" may stand where a number would. It is read, but cites nothing.
+            return Number(level.template.strip(), (), None) if _WORD.search(level.template) else None
+        if level.style == "bullet":
             return None
-        label = _label(level, instance.levels, series.counts)
+        label = _label(level, instance.levels, series.counts, self._printer)
         if not label and level.style == "none":
             return None
         # A label such as "2.1" names its parents already; "(a)" needs them put before it.
@@ -84,14 +89,14 @@ class ListCounter:
                 counts.pop(other, None)
 
 
-def _label(level: Level, levels: dict[int, Level], counts: dict[int, int]) -> str:
+def _label(level: Level, levels: dict[int, Level], counts: dict[int, int], printer: Printer) -> str:
     pieces = _PLACEHOLDER.split(level.template)
     for index in range(1, len(pieces), 2):
         depth = int(pieces[index]) - 1
         if depth not in counts or depth not in levels:
             return ""
         style = levels[depth].style
-        printed = numeral(counts[depth], "decimal" if level.legal and style != "decimalZero" else style)
+        printed = printer.numeral(counts[depth], "decimal" if level.legal and style != "decimalZero" else style)
         if printed is None:
             return ""
         pieces[index] = printed

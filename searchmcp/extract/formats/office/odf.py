@@ -159,6 +159,7 @@ class _Document:
         for place, paragraphs in walker.take_asides().items():
             yield from paragraph_blocks(paragraphs, f"{within}, {place}" if within else place, page, aside=True)
         yield from self._pictures(walker, within, page)
+        yield from walker.printer.problems()
 
     def _pictures(self, walker: TextWalker, place: str = "", page: int | None = None) -> Iterator[Item]:
         images, walker.images = walker.images, []

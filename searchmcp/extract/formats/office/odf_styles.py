@@ -1,34 +1,31 @@
 """What OpenDocument's styles say about text: which runs are raised or struck out, and how lists are numbered."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from searchmcp.extract.formats.office import runs
 from searchmcp.extract.formats.office.list_counter import LEVELS, Level
-from searchmcp.extract.formats.office.package import Element, attributes, local_name
+from searchmcp.extract.formats.office.numerals import Printer, style_starting
+from searchmcp.extract.formats.office.package import Element, attribute, attributes, local_name
 
 # A style's settings, by their names without a namespace.
 Settings = dict[str, str]
 
 _MAX_STYLE_DEPTH = 20
 _OF_TEXT = ("text-position", "text-line-through-style", "text-line-through-type")
-# OpenDocument names a number format by its first symbols.
-_NUMBER_STYLES = {
-    "": "none", "1": "decimal", "01": "decimalZero", "a": "lowerLetter", "A": "upperLetter", "i": "lowerRoman",
-    "I": "upperRoman", "１": "decimalFullWidth", "①": "decimalEnclosedCircle", "๑": "thaiNumbers",
-    "ก": "thaiLetters", "१": "hindiNumbers", "١": "arabicIndic", "۱": "persian", "一": "chineseCounting",
-    "甲": "ideographTraditional", "가": "ganada", "а": "russianLower", "А": "russianUpper",
-}  # fmt: skip
 
 
 class Styles:
     def __init__(self, roots: Iterable[Element]) -> None:
         """Where two of the parts have a style of one name, the later one's counts."""
+        self._roots = list(roots)
+        self.printer = Printer(cache(self._is_english))
         self._styles: dict[tuple[str, str], Element] = {}
         self._lists: dict[str, Element] = {}
         self._settings: dict[tuple[str, str], Settings] = {}
         self._levels: dict[str, dict[int, Level]] = {}
         self.outline: dict[int, Level] = {}
-        for holder in (each for root in roots for each in root.iterchildren("{*}styles", "{*}automatic-styles")):
+        for holder in (each for root in self._roots for each in root.iterchildren("{*}styles", "{*}automatic-styles")):
             for style in holder:
                 kind, named = local_name(style), attributes(style)
                 if kind == "style":
@@ -51,6 +48,10 @@ class Styles:
                 name: own[name] for name in (*_OF_TEXT, "list-style-name") if name in own
             }
         return self._settings[key]
+
+    def _is_english(self) -> bool:
+        languages = (attribute(each, "language") for root in self._roots for each in root.iter("{*}text-properties"))
+        return set(languages) <= {"en", "", "zxx", "none"}
 
     def levels(self, list_style: str) -> dict[int, Level]:
         if list_style not in self._levels:
@@ -78,7 +79,7 @@ def _levels(style: Element) -> dict[int, Level]:
         if local_name(element).endswith(("bullet", "image")):
             levels[depth] = Level(style="bullet")
             continue
-        number_style = _NUMBER_STYLES.get(named.get("num-format", "").partition(",")[0], "")
+        number_style = style_starting(named.get("num-format", ""))
         outermost = max(0, depth + 1 - count(named.get("display-levels")))
         shown = [
             above for above in range(outermost, depth) if levels.get(above, Level()).style not in ("none", "bullet")

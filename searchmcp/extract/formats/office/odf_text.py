@@ -33,8 +33,9 @@ class TextWalker:
     def __init__(self, styles: Styles) -> None:
         self.asides: dict[str, list[Paragraph]] = {}
         self.images: list[Element] = []
+        self.printer = styles.printer
         self._styles = styles
-        self._counter = ListCounter()
+        self._counter = ListCounter(styles.printer)
         self._outline = ListInstance("outline", styles.outline)
         # What a later list may go on counting from: by a list's id, and the last one of each style.
         self._series_by_id: dict[str, object] = {}

@@ -22,7 +22,7 @@ class Number(NamedTuple):
 
     # As it is printed: "(a)". Empty if the format is one that we cannot print.
     label: str
-    # What it takes to cite the paragraph, outermost first: ("2.1", "(a)").
+    # What it takes to cite the paragraph, outermost first: ("2.1", "(a)"). Empty if the label is only a word.
     path: tuple[str, ...]
     # Equal for the paragraphs that are counted together.
     series: Hashable
@@ -113,7 +113,7 @@ def _places(paragraphs: Sequence[Paragraph]) -> Iterator[str]:
     # The clause that unnumbered text would continue.
     clause: Number | None = None
     for index, paragraph in enumerate(paragraphs):
-        number = paragraph.number
+        number = paragraph.number if paragraph.number and paragraph.number.path else None
         if paragraph.heading:
             heading, clause = heading_place(paragraph.shown), None
         if number is None:
@@ -147,7 +147,7 @@ def _continued_clause(paragraph: Paragraph, number: Number, clause: Number | Non
 
 
 def _citation(number: Number | None) -> str:
-    if number is None or not number.path or not all(number.path):
+    if number is None or not all(number.path):
         return ""
     first, *rest = (step.strip(" .:-–—") for step in number.path)
     if first.endswith(")") and "(" not in first:

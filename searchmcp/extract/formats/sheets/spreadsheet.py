@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from lxml import etree
 
-from searchmcp.extract.formats.office import drawingml, embedded
+from searchmcp.extract.formats.office import charts, drawingml, embedded
 from searchmcp.extract.formats.office.encryption import unlocking
 from searchmcp.extract.formats.office.office_properties import ooxml_properties
 from searchmcp.extract.formats.office.package import Package, guarded, is_ole, open_package
@@ -83,9 +83,9 @@ class _Workbook:
         texts: list[str] = []
         for part in self._package.linked(sheet, "drawing"):
             root = self._package.xml(part)
-            drawingml.keep_one_alternative(root)
+            drawingml.spell_out(root)
             texts += (*drawingml.paragraphs(root), *drawingml.descriptions(root))
-            yield from drawingml.graphics(self._package, part, sheet_text.sheet_place(name))
+            yield from charts.graphics(self._package, part, sheet_text.sheet_place(name))
         for part in self._package.linked(sheet, "vmlDrawing"):
             texts += _control_labels(self._package.read(part))
         yield from sheet_text.aside_block(name, "text box", texts)

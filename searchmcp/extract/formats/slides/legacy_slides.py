@@ -6,6 +6,7 @@ office-oxide leaves out comments, headers and footers, and anydoc does not say w
 import struct
 import zlib
 from collections.abc import Iterator
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from searchmcp.errors import PasswordError
@@ -20,6 +21,7 @@ from searchmcp.extract.source import Source
 
 _DOCUMENT, _SLIDE_ATOM, _SLIDE_ENTRY, _SLIDE_LIST = 1000, 1007, 1011, 4080
 _STRING, _HEADERS, _USER_EDIT, _OBJECT, _COMMENT = 4026, 4057, 4085, 4113, 12000
+_TEXT_HEADER, _NUMBERED_TEXT = 3999, 4015
 _STORED_PICTURE = 0xF007
 _SLIDES, _MASTERS, _NOTES_PAGES = 0, 1, 2
 _ENCRYPTED_EDIT_SIZE = 32
@@ -66,6 +68,12 @@ class _Presentation:
         self._offsets = _directory(stream, last_edit)
         (document_id,) = struct.unpack_from("<I", record_at(stream, last_edit, _USER_EDIT).body, 16)
         self._document = record_at(stream, self._offsets[document_id], _DOCUMENT)
+        # For titles and bullet points, by the id of their page and their place among its texts.
+        self._numbering = {
+            (int.from_bytes(text.body[:4], "little"), text.instance): numbering
+            for text, numbering in pairwise(descendants(self._document))
+            if text.kind == _NUMBERED_TEXT and numbering.kind == ppt_shapes.NUMBERING
+        }
 
     def items(self, stored_pictures: bytes, pictures: Pictures) -> Iterator[Item]:
         # Each entry has the size and the offset of a picture, which shapes name by its number.
@@ -90,8 +98,12 @@ class _Presentation:
             if record.kind == _SLIDE_ENTRY:
                 reference, page_id = struct.unpack_from("<I8xI", record.body)
                 pages.append((page_id, _Page(record_at(self._stream, self._offsets[reference]), [])))
+                texts = count()
             elif pages:
-                pages[-1][1].outline.append(record)
+                outline = pages[-1][1].outline
+                if record.kind == _TEXT_HEADER:
+                    outline.append(self._numbering.get((page_id, next(texts)), ppt_shapes.NO_NUMBERING))
+                outline.append(record)
         return pages
 
     def _masters(self) -> Iterator[Record]:

@@ -7,9 +7,11 @@ import re
 import struct
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from searchmcp.extract.formats.office.list_counter import LEVELS, Level, ListCounter, ListInstance
+from searchmcp.extract.formats.office.numerals import Printer
 from searchmcp.extract.formats.office.outline import Paragraph
 
 WORD_97 = b"\xec\xa5"
@@ -19,6 +21,7 @@ _STYLES, _CHARACTER_PAGES, _PARAGRAPH_PAGES, _PIECES, _LISTS, _LIST_USES = 1, 12
 # Property codes.
 _DELETED, _LIST, _DEPTH, _OUTLINE_LEVEL, _ALIGNMENT = 0x0800, 0x460B, 0x260A, 0x2640, 0x2461
 _DROP_CAPITAL, _TABLE_DEFINITION = 0x442C, 0xD608
+_LANGUAGES, _ENGLISH, _NO_LANGUAGE = (0x4873, 0x486D), 9, 0
 _OPERAND_SIZES = (1, 1, 2, 4, 2, 2, 0, 3)
 _NUMBER_STYLES = {
     0: "decimal", 1: "upperRoman", 2: "lowerRoman", 3: "upperLetter", 4: "lowerLetter", 22: "decimalZero",
@@ -26,7 +29,8 @@ _NUMBER_STYLES = {
     37: "chineseCounting", 39: "chineseCountingThousand", 58: "russianLower", 59: "russianUpper", 255: "none",
     20: "aiueoFullWidth", 21: "irohaFullWidth", 24: "ganada", 25: "chosung", 30: "ideographTraditional",
     45: "hebrew1", 46: "arabicAlpha", 47: "hebrew2", 48: "arabicAbjad", 51: "hindiNumbers", 53: "thaiLetters",
-    54: "thaiNumbers",
+    54: "thaiNumbers", 55: "thaiCounting", 5: "ordinal", 6: "cardinalText", 7: "ordinalText", 9: "chicago",
+    49: "hindiVowels", 50: "hindiConsonants",
 }  # fmt: skip
 _PARAGRAPH_END = re.compile("[\r\x07\x0c]")
 _FIELD_CODE = re.compile("\x13[^\x13\x14\x15]*[\x14\x15]")
@@ -63,10 +67,11 @@ class Structure:
         self._instances = dict(enumerate(self._read_list_uses(), 1))
         self._paragraph_runs = list(self._runs(_PARAGRAPH_PAGES))
         self._deleted = list(_deleted_ranges(self._runs(_CHARACTER_PAGES)))
+        self.printer = Printer(cache(self._is_english))
 
     def paragraphs(self) -> Iterator[Described]:
         """Those of the main text, in order."""
-        counter = ListCounter()
+        counter = ListCounter(self.printer)
         for text, mark in self._marked_texts():
             own = _run_at(self._paragraph_runs, mark)
             found = self._style(int.from_bytes(own[:2], "little")) | _properties(own[2:])
@@ -75,6 +80,15 @@ class Structure:
             heading = found.get(_OUTLINE_LEVEL, LEVELS) < LEVELS
             paragraph = Paragraph(text, heading, number, found.get(_ALIGNMENT) == 1)
             yield Described(paragraph, bool(found.get(_DROP_CAPITAL, 0) & 7))
+
+    def _is_english(self) -> bool:
+        """Whether the first style, on which the others are based, and all the text are in English or in no language."""
+        formats = [self._style(0), *(_properties(run.properties) for run in self._runs(_CHARACTER_PAGES))]
+        # The last ten bits name the language, and the others its country.
+        return {each[code] & 0x3FF for each in formats for code in _LANGUAGES if code in each} <= {
+            _ENGLISH,
+            _NO_LANGUAGE,
+        }
 
     def _marked_texts(self) -> Iterator[tuple[str, int]]:
         """Each paragraph's text, and the offset of the mark that ends it and carries its properties."""
@@ -141,7 +155,9 @@ class Structure:
             at += 2 + len(style)
             if style and style[2] & 15 == 1:
                 start = fixed + 2 * _unsigned(style, fixed, 2) + 4
-                own = _properties(style[start + 4 : start + 2 + _unsigned(style, start, 2)])
+                end = start + 2 + _unsigned(style, start, 2)
+                # Those of its paragraphs, and then, from an even offset, those of its characters.
+                own = _properties(style[start + 4 : end]) | _properties(style[end + end % 2 + 2 :])
                 if 1 <= _unsigned(style, 0, 2) & 0xFFF <= LEVELS:
                     own.setdefault(_OUTLINE_LEVEL, 0)
                 yield index, (_unsigned(style, 2, 2) >> 4, own)

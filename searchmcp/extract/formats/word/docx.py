@@ -1,14 +1,17 @@
-"""Word documents: docx2python, on a tree that `markup` has mended. It is spared the paragraphs of plain text."""
+"""Word documents: docx2python, on a tree that `mending` has rewritten. It is spared the paragraphs of plain text."""
 
 import io
+import re
 from collections.abc import Iterator
+from functools import cache
 
 from docx2python.docx_reader import DocxReader, File
 from docx2python.iterators import iter_paragraphs
 
 from searchmcp.errors import PasswordError, TooLargeError
-from searchmcp.extract.formats.office import drawingml, embedded
+from searchmcp.extract.formats.office import charts, drawingml, embedded
 from searchmcp.extract.formats.office.encryption import unlocking
+from searchmcp.extract.formats.office.numerals import UNREAD_NUMBERS
 from searchmcp.extract.formats.office.office_properties import ooxml_properties
 from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks, paragraph_blocks
 from searchmcp.extract.formats.office.package import (
@@ -21,16 +24,17 @@ from searchmcp.extract.formats.office.package import (
     parse_xml,
 )
 from searchmcp.extract.formats.office.pictures import Pictures
-from searchmcp.extract.formats.word import markup
+from searchmcp.extract.formats.word import mending
 from searchmcp.extract.formats.word.numbering import ParagraphStyles, styles_by_id
 from searchmcp.extract.formats.word.run_styles import RunStyles
 from searchmcp.extract.formats.word.slimming import slimmed
 from searchmcp.extract.formats.word.story import Story
-from searchmcp.extract.items import Item, Problem
+from searchmcp.extract.items import Item
 from searchmcp.extract.source import Source
 
 MAX_DOCUMENT_BYTES = 256 * MEGABYTE
 
+_LANGUAGE = re.compile(rb"""<w:lang [^>]*?w:val=["']([a-z]{2,3})\b""")
 _ASIDES = {
     "header": "header",
     "footer": "footer",
@@ -52,7 +56,7 @@ def _read(source: Source) -> Iterator[Item]:
         parts = [main, *package.linked(main, *_ASIDES)]
         pictures = Pictures()
         for part in parts:
-            yield from drawingml.graphics(package, part)
+            yield from charts.graphics(package, part)
             yield from pictures.packaged(package, package.linked(part, "image"))
         yield from embedded.embedded_documents(package, parts)
 
@@ -77,7 +81,7 @@ def _text_by_oxide(source: Source, package: Package, main: str) -> list[Item]:
     flow, asides = oxide.word_text(source.read(), "docx")
     items: list[Item] = [*flow_blocks(flow), *asides]
     if package.linked(main, "numbering"):
-        items.append(Problem("automatic clause numbers were not read"))
+        items.append(UNREAD_NUMBERS)
     return items
 
 
@@ -97,7 +101,7 @@ class _Document:
         self._package = package
         self._main = main
         styles = styles_by_id(self._optional_part("styles"))
-        self._styles = ParagraphStyles(styles, self._optional_part("numbering"))
+        self._styles = ParagraphStyles(styles, self._optional_part("numbering"), cache(self._is_english))
         self._run_styles = RunStyles(styles)
         self._file = File(_Context(), {"Id": "", "Type": "officeDocument", "Target": main, "dir": ""})
 
@@ -107,6 +111,7 @@ class _Document:
         yield from paragraph_blocks(floating, "text box", aside=True)
         for kind, place in _ASIDES.items():
             yield from guarded(f"a {place}", paragraph_blocks(self._asides(kind), place, aside=True))
+        yield from self._styles.printer.problems()
 
     def _asides(self, kind: str) -> Iterator[Paragraph]:
         """Each section may have its own copy of a header; one is enough."""
@@ -117,17 +122,17 @@ class _Document:
     def _story(self, part: str) -> tuple[list[Paragraph], list[Paragraph]]:
         """A part's paragraphs, and the text that floats beside them."""
         root = self._tree(part, self._run_styles.names)
-        drawingml.keep_one_alternative(root)
-        markup.accept_changes(root)
-        markup.join_drop_capitals(root)
+        drawingml.spell_out(root)
+        mending.accept_changes(root)
+        mending.join_drop_capitals(root)
         self._run_styles.wrap(root)
-        floating = map(Paragraph, markup.floating_text(root))
-        boxes = markup.take_text_boxes(root)
+        floating = map(Paragraph, mending.floating_text(root))
+        boxes = mending.take_text_boxes(root)
         return self._paragraphs(root), [*self._paragraphs(boxes), *floating]
 
     def _paragraphs(self, root: Element) -> list[Paragraph]:
         described = self._styles.described(root)
-        markup.spell_out(root)
+        mending.spell_out(root)
         # A cell that holds only its automatic number has no text of its own.
         read = {element: paragraph for element, paragraph in described.items() if paragraph.number}
         for element, text in self._texts(root).items():
@@ -137,9 +142,9 @@ class _Document:
         return Story(root, read).paragraphs()
 
     def _texts(self, root: Element) -> dict[Element | None, str | None]:
-        texts, others = markup.plain_paragraphs(root)
+        texts, others = mending.plain_paragraphs(root)
         if others:
-            originals = dict(zip(copies := markup.flattened(others), others, strict=True))
+            originals = dict(zip(copies := mending.flattened(others), others, strict=True))
             for paragraph in iter_paragraphs(self._file.get_content(copies)):
                 if paragraph.elem in originals:
                     texts[originals[paragraph.elem]] = "".join(paragraph.run_strings)
@@ -150,6 +155,13 @@ class _Document:
         if len(xml) > MAX_TREE_BYTES:
             raise TooLargeError(f"{part} is over {MAX_TREE_BYTES // MEGABYTE} MB")
         return parse_xml(xml)
+
+    def _is_english(self) -> bool:
+        """Whether the default language, which is the first in the styles, is English, and no text has another."""
+        package, main = self._package, self._main
+        default = [code for part in package.linked(main, "styles") for code in _LANGUAGE.findall(package.read(part))]
+        parts = (package.read(part, MAX_DOCUMENT_BYTES) for part in (main, *package.linked(main, "numbering")))
+        return {*default[:1], *(code for xml in parts for code in _LANGUAGE.findall(xml))} <= {b"en"}
 
     def _optional_part(self, kind: str) -> Element | None:
         return next(map(self._tree, self._package.linked(self._main, kind)), None)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from searchmcp.errors import PasswordError
 from searchmcp.extract.formats.office import blips, embedded, oxide, runs
 from searchmcp.extract.formats.office.encryption import unlocking
+from searchmcp.extract.formats.office.numerals import UNREAD_NUMBERS
 from searchmcp.extract.formats.office.ole import OleFile, open_ole, read_stream, summary_properties
 from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks
 from searchmcp.extract.formats.office.pictures import Pictures
@@ -30,12 +31,8 @@ def _read(source: Source) -> Iterator[Item]:
         document = read_stream(ole, "WordDocument")
         if doc_structure.is_encrypted(document):
             raise PasswordError
-        problems = []
-        try:
-            matcher = _Matcher(_described(ole, document))
-        except (struct.error, IndexError, OSError):
-            matcher = _Matcher(())
-            problems.append(Problem("automatic clause numbers could not be read"))
+        described, problems = _described(ole, document)
+        matcher = _Matcher(described)
         flow, asides = oxide.word_text(source.read(), "doc", matcher.mended)
         yield from summary_properties(ole)
         yield from problems
@@ -45,11 +42,15 @@ def _read(source: Source) -> Iterator[Item]:
         yield from embedded.stored_objects(ole, "ObjectPool/")
 
 
-def _described(ole: OleFile, document: bytes) -> Iterable[doc_structure.Described]:
+def _described(ole: OleFile, document: bytes) -> tuple[list[doc_structure.Described], list[Problem]]:
     if not document.startswith(doc_structure.WORD_97):
-        return ()
-    table = read_stream(ole, "1Table" if doc_structure.uses_second_table(document) else "0Table")
-    return doc_structure.Structure(document, table).paragraphs()
+        return [], []
+    try:
+        table = read_stream(ole, "1Table" if doc_structure.uses_second_table(document) else "0Table")
+        structure = doc_structure.Structure(document, table)
+        return list(structure.paragraphs()), list(structure.printer.problems())
+    except (struct.error, IndexError, OSError):
+        return [], [UNREAD_NUMBERS]
 
 
 class _Matcher:
@@ -73,8 +74,7 @@ class _Matcher:
             # It is set below the line, and is no subscript for that.
             self._drop_capital = runs.resolved(text, [])
             return Paragraph("")
-        for before, after in (
-            _AROUND_NOTE_MARK.findall(partner.paragraph.text) if "\x02" in partner.paragraph.text else ()
-        ):
+        marked = _AROUND_NOTE_MARK.findall(partner.paragraph.text) if "\x02" in partner.paragraph.text else ()
+        for before, after in marked:
             text = text.replace(before + after, before + runs.NOTE_MARK + after, 1)
         return partner.paragraph._replace(text=text)

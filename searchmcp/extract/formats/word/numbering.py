@@ -1,11 +1,13 @@
 """What a DOCX paragraph's properties and style make of it: a heading, a numbered clause, or neither."""
 
+from collections.abc import Callable
 from itertools import chain
 from typing import NamedTuple
 
 from searchmcp.extract.formats.office.list_counter import LEVELS, Level, ListCounter, ListInstance
+from searchmcp.extract.formats.office.numerals import Printer, style_starting
 from searchmcp.extract.formats.office.outline import Paragraph
-from searchmcp.extract.formats.office.package import Element, attribute, local_name
+from searchmcp.extract.formats.office.package import Element, attribute, attributes, local_name
 
 _BODY_TEXT_LEVEL = "9"
 _MAX_STYLE_DEPTH = 20
@@ -30,7 +32,8 @@ def styles_by_id(styles: Element | None) -> dict[str, Element]:
 
 
 class ParagraphStyles:
-    def __init__(self, styles: dict[str, Element], numbering: Element | None) -> None:
+    def __init__(self, styles: dict[str, Element], numbering: Element | None, is_english: Callable[[], bool]) -> None:
+        self.printer = Printer(is_english)
         self._styles = styles
         self._definitions = _by_id(numbering, "abstractNum", "abstractNumId")
         self._uses = _by_id(numbering, "num", "numId")
@@ -40,7 +43,7 @@ class ParagraphStyles:
 
     def described(self, root: Element) -> dict[Element | None, Paragraph]:
         """The paragraphs of a story that may be more than plain text, without their text."""
-        counter = ListCounter()
+        counter = ListCounter(self.printer)
         centred = (setting for setting in root.iter("{*}jc") if "center" in setting.values())
         notable = {
             setting.getparent() for setting in chain(root.iter("{*}pStyle", "{*}numPr", "{*}outlineLvl"), centred)
@@ -113,12 +116,17 @@ def _level(level: Element) -> Level:
     legal = level.find("{*}isLgl") is not None and _value(level, "isLgl") not in ("0", "false", "off")
     return Level(
         template=_value(level, "lvlText"),
-        # A custom format is wrapped in alternatives, the first of which is the true one.
-        style=_value(level, "numFmt", anywhere=True) or "decimal",
+        style=_number_style(level),
         start=_integer(_value(level, "start")),
         legal=legal,
         restarted_above=_integer(_value(level, "lvlRestart"), LEVELS),
     )
+
+
+def _number_style(level: Element) -> str:
+    # A custom format is wrapped in alternatives, the first of which is the true one.
+    named = next(map(attributes, level.iter("{*}numFmt")), {})
+    return style_starting(named["format"]) if named.get("format") else named.get("val", "decimal")
 
 
 def _format(properties: Element | None) -> _Format:
@@ -139,8 +147,8 @@ def _by_id(parent: Element | None, tag: str, key: str) -> dict[str, Element]:
     return {attribute(child, key): child for child in children}
 
 
-def _value(parent: Element | None, tag: str, *, anywhere: bool = False) -> str:
-    child = None if parent is None else parent.find((".//{*}" if anywhere else "{*}") + tag)
+def _value(parent: Element | None, tag: str) -> str:
+    child = None if parent is None else parent.find("{*}" + tag)
     return "" if child is None else attribute(child, "val")
 
 

@@ -4,6 +4,7 @@ import pytest
 
 from searchmcp.extract.formats.markup import html
 from searchmcp.extract.formats.markup.html import html_blocks
+from searchmcp.extract.formats.office.numerals import UNREAD_NUMBERS
 from searchmcp.extract.items import OcrPage, Property
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
@@ -30,6 +31,12 @@ def items_of(data):
         ("<style>.n{vertical-align:super}</style>$450<span class=n>2</span>", "$450"),
         ('<font style="TEXT-DECORATION: LINE-THROUGH">30</font>60 <del><p>x</del>', "60\n\n30\n\nx"),
         ("<ol type=a start=2><li><p>fee<li value=5>rent</ol>", "b. fee\n\ne. rent"),
+        ("<style>.x{list-style:upper-roman inside} ol{list-style-type:none}</style><ol class=x><li>a</ol>", "I. a"),
+        ("<style>ol{list-style:none}li.n{list-style:decimal}</style><ol><li>a<li class=n>b</ol>", "a\n\n2. b"),
+        ("<style>nav li{display:inline}</style><nav><ol><li>Home</ol></nav>", "Home"),
+        ("<ul style='list-style-type:lower-alpha'><li value=28>a</ul><ul><li>b</ul>", "ab. a\n\nb"),
+        ("<ol class=steps reversed><li>a<li>b</ol>", "2. a\n\n1. b"),
+        ("<style>p::before{content:'Note: '} i:after{content:'unused'}</style><p>a", "a\n\nNote:"),
         ("one<br>two<br><br><br>three", "one\ntwo\n\nthree"),
         ("<p> wrapped\r\n   line&nbsp;&amp; more </p>", "wrapped line & more"),
         ("<pre>a\nb <i>c\nd</i></pre>", "a\nb c\nd"),
@@ -46,6 +53,20 @@ def items_of(data):
 )
 def test_text_reads_as_a_browser_shows_it(markup, text):
     assert text_of(markup) == text + "\n\n"
+
+
+@pytest.mark.parametrize(
+    ("markup", "is_counted"),
+    [
+        ("<style>h2:before{content:counter(part) '. '}</style><h2>Fees</h2>", True),
+        ("<style>h3:before{content:counter(part) '. '}</style><h2>Fees</h2>", False),
+        ("<link rel=stylesheet href=a.css><ol class=clauses><li>Fees</ol>", True),
+        ("<ol style='list-style:georgian'><li>Fees</ol>", True),
+    ],
+)
+def test_numbers_that_cannot_be_worked_out_are_counted(markup, is_counted):
+    block, *problems = html_blocks(markup)
+    assert (block.text, problems) == ("Fees\n\n", [UNREAD_NUMBERS] if is_counted else [])
 
 
 def test_an_empty_page_has_no_blocks():

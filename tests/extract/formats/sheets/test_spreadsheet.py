@@ -28,7 +28,7 @@ def row(number, *cells):
     return f'<row r="{number}">{"".join(cells)}</row>'
 
 
-def build(*sheets, after="", **related):
+def build(*sheets, after="", strings=None, **related):
     names = ["Costs", "Notes"][: len(sheets)]
     listed = "".join(f'<sheet name="{name}" sheetId="{n}" r:id="r{n}"/>' for n, name in enumerate(names, 1))
     parts = {
@@ -39,7 +39,7 @@ def build(*sheets, after="", **related):
             ("sharedStrings", "sharedStrings.xml"),
         ),
         "xl/styles.xml": STYLES,
-        "xl/sharedStrings.xml": f"<sst {MAIN}><si><r><t>Re</t></r><r><t>nt</t></r></si></sst>",
+        "xl/sharedStrings.xml": strings or f"<sst {MAIN}><si><r><t>Re</t></r><r><t>nt</t></r></si></sst>",
         "xl/worksheets/_rels/Costs.xml.rels": links(*((kind, f"../{kind}.xml") for kind in related)),
         **{f"xl/{kind}.xml": content for kind, content in related.items()},
     }
@@ -67,6 +67,18 @@ def test_values_read_as_people_write_them(read):
         (COSTS, 1): "Rent\t1200\t0.3\t2020-01-01\t1/1/20 12:00\t30 days\tTRUE\t2400",
         (f"{COSTS}, stored value", 1): "\t\t\t\t2020-01-01 12:00:00\t30",
     }
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1"])
+def test_shared_strings_keep_their_places_whatever_their_form(encoding, monkeypatch):
+    monkeypatch.setattr(xlsx_scan, "_PIECE", 200)
+    forms = ["<t>Gebühr &amp; fee_x000D_</t>"] * 20 + ["<t/>", "<r><t>Re</t></r><r><t>nt</t></r>", "<t>last</t>"]
+    strings = f'<?xml version="1.0" encoding="{encoding}"?><sst {MAIN}><si>{"</si><si>".join(forms)}</si></sst>'
+    cells = (
+        f'<c r="{column}1" t="s"><v>{index}</v></c>' for column, index in zip("ABCD", (0, 20, 21, 22), strict=True)
+    )
+    found = Reading(spreadsheet, build(row(1, *cells), strings=strings.encode(encoding)))
+    assert found.rows == {(COSTS, 1): "Gebühr & fee\t\tRent\tlast"}
 
 
 def test_shown_and_stored_values_stand_under_their_header(read):

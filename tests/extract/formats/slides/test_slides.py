@@ -77,6 +77,32 @@ def test_marks_numbers_and_tables():
     assert found.asides == [("slide 1, struck out", "30")]
 
 
+def test_a_placeholder_takes_its_numbers_from_the_layout():
+    body = '<sp><nvSpPr><nvPr><ph idx="1"/></nvPr></nvSpPr><txBody>{}</txBody></sp>'.format
+    point = "<a:p><a:pPr>{}</a:pPr><a:r><a:t>{}</a:t></a:r></a:p>".format
+    numbered = '<a:lstStyle><a:lvl1pPr><a:buAutoNum type="romanUcPeriod"/></a:lvl1pPr></a:lstStyle>'
+    points = body(point("", "Plan") + point("", "Build") + point("<a:buNone/>", "Questions"))
+    found = Reading(slides, build(slide(), slide(shape("Agenda", "title"), points), slideLayout=slide(body(numbered))))
+    assert found.flow == [("slide 2", "Agenda\n\nI. Plan\n\nII. Build\n\nQuestions")]
+
+
+def test_a_chart_is_read_as_it_is_shown():
+    def values(code, *numbers):
+        return f"<numCache><formatCode>{code}</formatCode>{''.join(f'<pt><v>{n}</v></pt>' for n in numbers)}</numCache>"
+
+    series = f"<ser><cat>{values('mmm yyyy', 45421, 45452)}</cat><val>{values('$#,##0', 1000, 3000)}</val></ser>"
+    scale = '<scaling><max val="0.3"/><min val="0.1"/></scaling><numFmt formatCode="0%"/><majorUnit val="0.1"/>'
+    chart = f'<c><pieChart>{series}<dLbls><showPercent val="1"/></dLbls></pieChart><valAx>{scale}</valAx></c>'
+    [(_, text)] = Reading(slides, build(slide(), slide(), chart=chart)).asides
+    assert text.split("\n\n") == [
+        "May 2024\tJun 2024",
+        "2024-05-09\t2024-06-09",
+        "$1,000\t$3,000",
+        "25%\t75%",
+        "10%\t20%\t30%",
+    ]
+
+
 def test_a_damaged_slide_costs_only_itself():
     found = Reading(slides, build("<sld", slide(shape("Kept"))))
     assert found.flow == [("slide 2", "Kept")]
@@ -94,7 +120,7 @@ def record(kind, body=b"", instance=0):
     return struct.pack("<HHI", instance << 4 | version, kind, len(body)) + body
 
 
-def build_ppt(edit_size=28, embedded=b""):
+def build_ppt(edit_size=28, embedded=b"", outline=None, tags=()):
     def entry(reference, page_id):
         return record(1011, struct.pack("<I8xI4x", reference, page_id))
 
@@ -104,7 +130,8 @@ def build_ppt(edit_size=28, embedded=b""):
             1000,
             [
                 record(1001, bytes(40)),
-                record(4080, [entry(2, 256), record(4008, b"Title\rPoint")]),
+                record(4080, [entry(2, 256), *(outline or [record(4008, b"Title\rPoint")])]),
+                *tags,
                 record(4080, [entry(3, 300)], 2),
             ],
         ),
@@ -128,6 +155,22 @@ def test_ppt():
     assert found.flow == [("slide 1", "Title\n\nPoint\n\nBox")]
     assert found.asides == [("slide 1, notes", "Говорите"), ("slide 1, comment", "Check this")]
     assert found.members["object1.pdf"].startswith(b"%PDF-1.4")
+
+
+def test_ppt_numbers_in_the_outline_and_in_a_shape():
+    # Three paragraphs with bullets. The first has the first entry of the numbering, and the others its second.
+    styles = struct.pack("<IHIH", 17, 0, 1, 1) + struct.pack("<II", 6, 0) + struct.pack("<IIH", 11, 0x400, 0x400)
+    text = [record(3999, bytes(4)), record(4008, b"Steps\rPlan\rBuild"), record(4001, styles)]
+    numbering = record(4012, bytes(12) + struct.pack("<I3H8x", 0x3000000, 1, 9, 2))
+    tags = [record(5003, record(4014, [record(4015, struct.pack("<II", 256, 1), instance=1), numbering]))]
+    data = build_ppt(outline=[record(3999, bytes(4)), record(4008, b"Title"), *text], tags=tags)
+    assert Reading(slides, data).flow == [("slide 1", "Title\n\nSteps\n\nb) Plan\n\nc) Build\n\nBox")]
+    box = record(0xF004, [record(0xF011, [record(5003, numbering)]), record(0xF00D, text)])
+    assert [each.text for each in ppt_shapes.content([record_at(memoryview(box), 0)])] == [
+        "Steps",
+        "b) Plan",
+        "c) Build",
+    ]
 
 
 @pytest.mark.parametrize("data", [compound_file({"EncryptedPackage": b"x"}), build_ppt(32)], ids=["new", "old"])

@@ -4,9 +4,10 @@ import pytest
 
 from searchmcp.errors import DamagedError, PasswordError, TooLargeError
 from searchmcp.extract.formats.office.compound_file import compound_file
-from searchmcp.extract.formats.office.numerals import numeral
+from searchmcp.extract.formats.office.numerals import UNREAD_NUMBERS, numeral
 from searchmcp.extract.formats.word import docx
 from searchmcp.extract.items import Dates, OcrPage
+from searchmcp.extract.source import Source
 from searchmcp.model import Block
 from tests.data import sample
 from tests.extract.formats.office.office_files import CHART, Reading, links, ooxml, packager, picture
@@ -136,7 +137,7 @@ def test_a_deleted_clause_is_not_counted_and_a_list_can_start_again(read):
     [
         ([item("milk"), para("Kind regards")], CLAUSES),
         ([item("a", 1), para("3.4 A typed number")], CLAUSES),
-        ([item("a")], [("cardinalText", "%1")]),
+        ([item("a")], [("vietnameseCounting", "%1")]),
         ([item("a")], [("bullet", "o")]),
     ],
 )
@@ -150,11 +151,41 @@ def test_no_number_rather_than_a_wrong_one(read, body, levels):
         (28, "lowerLetter", "bb"),
         (49, "upperRoman", "XLIX"),
         (21, "chineseCounting", "二十一"),
+        (42, "cardinalText", "Forty-two"),
+        (12, "ordinalText", "Twelfth"),
+        (20, "ordinalText", "Twentieth"),
+        (112, "ordinal", "112th"),
+        (21, "thaiCounting", "ยี่สิบเอ็ด"),
         (10**9, "upperRoman", None),
     ],
 )
 def test_numerals(value, style, printed):
     assert numeral(value, style) == printed
+
+
+def test_numbers_in_words_are_read_in_english_and_counted_in_other_languages(read):
+    levels = numbering([("cardinalText", "Article %1"), ("none", "WHEREAS")], start=12)
+    found = read(item("Rent"), item("it is due", 1), numbering=levels)
+    assert (found.flow, found.problems) == ([("Article Twelve", "Article Twelve Rent\n\nWHEREAS it is due")], [])
+    found = read(item('<w:r><w:rPr><w:lang w:val="de-DE"/></w:rPr><w:t>Miete</w:t></w:r>'), numbering=levels)
+    assert (found.flow, found.problems) == ([("", "Miete")], [UNREAD_NUMBERS.reason])
+
+
+def test_an_equation_makes_no_number_that_nobody_wrote(read):
+    def parts(kind, **texts):
+        inner = "".join(f"<m:{name}><m:r><m:t>{text}</m:t></m:r></m:{name}>" for name, text in texts.items())
+        return f"<m:{kind}>{inner}</m:{kind}>"
+
+    equation = '<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math">{}</m:oMath>'.format
+    written = [parts("f", num=1, den="n+2"), parts("sSup", e=10, sup=3), parts("sSub", e="CO", sub=2)]
+    assert read(*(para(equation(each)) for each in written)).flow == [("", "1/(n+2)\n\n10^3\n\nCO₂")]
+
+
+def test_a_large_picture_is_unpacked_whole_for_ocr():
+    scan = picture(1200, 1600) + bytes(100_000)
+    data = build(para("x"), names={"image": "a.png", "copy/image": "b.png"}, image=scan, **{"copy/image": scan})
+    items = docx.read(Source("a.docx", data, len(data)))
+    assert [item.render() for item in items if isinstance(item, OcrPage)] == [scan]
 
 
 def test_only_the_authors_words_are_in_the_text(read):
@@ -268,7 +299,7 @@ def test_a_very_large_document_goes_to_the_other_reader(monkeypatch):
     monkeypatch.setattr(docx, "MAX_TREE_BYTES", 10)
     found = Reading(docx, build(item("Penalty"), numbering=numbering()))
     assert found.flow == [("", "Penalty")]
-    assert found.problems == ["automatic clause numbers were not read"]
+    assert found.problems == [UNREAD_NUMBERS.reason]
 
 
 def test_external_entities_are_not_loaded(tmp_path):
