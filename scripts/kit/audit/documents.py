@@ -67,8 +67,9 @@ class Document:
 class _Author:
     """Makes up text, and notes in the document what it wrote."""
 
-    def __init__(self, document, seed):
+    def __init__(self, document, seed, shows_striking):
         self.document = document
+        self.shows_striking = shows_striking
         self.script = document.script
         self.random = random.Random(f"{seed} {document.name}")
         self._deck = []
@@ -93,14 +94,27 @@ class _Author:
         return self.script.space.join(self.words(count, in_picture))
 
     def amount(self, style=None):
-        style = style or self.random.choice(self.script.amounts)
+        number = self._number(style or self.random.choice(self.script.amounts))
+        # With zeros before it, it is shown as a code, and only a sheet knows it for a number.
+        self._expect(number.value, is_only_stored=number.format.startswith("{:0"))
+        return number
+
+    def correction(self):
+        """A struck amount, and right after it the one that replaces it. Without the stroke they read as one."""
+        old, new = self._number("{:.0f}"), self._number("{:.0f}")
+        for value in (old.value, new.value) if self.shows_striking else (int(old.text + new.text),):
+            self._expect(value)
+        return [Run(old.text, "struck"), Run(new.text)]
+
+    def _number(self, style):
         value = self.random.randrange(SMALLEST_AMOUNT + 1, 10 ** self.random.randint(3, 7))
         if ".2f" in style:
             value += self.random.choice((0.25, 0.5, 0.75))
-        self.document.values.add(value)
-        # With zeros before it, it is shown as a code, and only a sheet knows it for a number.
-        self.document.checks[Check("amount", str(value), is_only_stored=style.startswith("{:0"))] += 1
         return Number(style.format(value).translate(str.maketrans("0123456789", self.script.digits)), value, style)
+
+    def _expect(self, value, is_only_stored=False):
+        self.document.values.add(value)
+        self.document.checks[Check("amount", str(value), is_only_stored=is_only_stored)] += 1
 
     def sentence(self, ornament=None):
         """`ornament` gives the runs that stand for one word in the middle."""
@@ -156,15 +170,12 @@ def _notes(author):
 
 
 def _marks(author):
-    def corrected():
-        return [Run(" "), Run(author.amount("{:.0f}").text, "struck"), Run(author.amount("{:.0f}").text)]
-
     def in_pieces(word):
         return [Run(word[:2], "bold"), Run(word[2:])] if author.script.name == "latin" else [Run(word, "bold")]
 
     for _ in range(3):
         author.paragraph(lambda word: [Run(word), author.mark()], in_pieces, after_amount=lambda: [author.mark()])
-        author.paragraph(after_amount=lambda: [Run(f" {author.text(1)}"), *corrected()])
+        author.paragraph(after_amount=lambda: [Run(f" {author.text(1)}"), Run(" "), *author.correction()])
     formulas = [Run("H"), Run("2", "lowered"), Run("O, CO"), Run("2", "lowered"), Run(", 21"), Run("st", "raised")]
     author.document.blocks.append(Paragraph(formulas))
     author.document.checks.update(Check("word", word) for word in ("H2O", "CO2", "21st"))
@@ -237,11 +248,11 @@ LAYOUTS = {
 }
 
 
-def compose(family, script, seed):
+def compose(family, script, seed, shows_striking=True):
     """One document for each layout of the family."""
     for layout, fill in LAYOUTS[family].items():
         # Only a text document shows its amounts in the script's own digits without a locale to match.
         written = script._replace(digits="0123456789") if family == "sheet" else script
         document = Document(written, layout, f"{script.name}-{layout}-s{seed}")
-        fill(_Author(document, seed))
+        fill(_Author(document, seed, shows_striking))
         yield document

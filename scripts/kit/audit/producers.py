@@ -43,7 +43,9 @@ def produce(output, scripts, seeds, root):
     if output.producer == "pdflatex":
         scripts = [script for script in scripts if script.name == "latin"]
     family = _FAMILIES[output.producer]
-    documents = [document for script in scripts for seed in seeds for document in compose(family, script, seed)]
+    # LibreOffice leaves the stroke out when it saves a PPT.
+    shows_striking = output.format != "ppt"
+    documents = [one for script in scripts for seed in seeds for one in compose(family, script, seed, shows_striking)]
     folder, sources = root / output.folder, root / "sources"
     for needed in (folder, sources):
         needed.mkdir(parents=True, exist_ok=True)

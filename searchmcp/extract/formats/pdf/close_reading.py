@@ -10,6 +10,7 @@ from searchmcp.extract.formats.pdf import (
     furniture,
     ligatures,
     marks,
+    order,
     right_to_left,
     spacing,
     tables,
@@ -46,6 +47,8 @@ class CloseReading:
         if has_right_to_left:
             right_to_left.name_kashidas(layout)
         self._drop_untrusted(is_unusual)
+        if signs.reordered:
+            self.lines = order.applied(signs.reordered, layout.lines)
         self._mend_words()
         self._has_initials, self._has_columns = signs.has_initials, signs.has_columns
         marked = self._part_initials(self.lines if has_right_to_left else self._at(signs.marked))

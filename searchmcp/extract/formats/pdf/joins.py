@@ -51,8 +51,8 @@ def _without_rest_of_row(table: Table, row: list[str], before: Table) -> Table:
     ends = [
         (_columns_under(place, before), end) for place, end in zip(table.columns, table.rows[0], strict=True) if end
     ]
-    fit = all(len(under) == 1 and _is_words(row[under[0]]) and _runs_on(end) for under, end in ends)
-    if not fit or len(ends) >= sum(map(bool, row)):
+    fit = all(len(under) == 1 and _is_words(row[under[0]]) and _is_words(end) for under, end in ends)
+    if not fit or not any(_runs_on(end) for _, end in ends) or len(ends) >= sum(map(bool, row)):
         return table
     for (column,), end in ends:
         row[column] += "\n" + end

@@ -7,17 +7,18 @@ from typing import Any, NamedTuple
 from pymupdf import mupdf
 
 from searchmcp.extract.formats.pdf import structures
-from searchmcp.extract.formats.pdf.lines import Line, glyphs_of
+from searchmcp.extract.formats.pdf.lines import PARAGRAPH_STEP, Line, glyphs_of
 
 # With no flag to say otherwise, ligatures come out as letters and unknown glyphs as U+FFFD.
 _FLAGS = mupdf.FZ_STEXT_PRESERVE_IMAGES | mupdf.FZ_STEXT_COLLECT_VECTORS | mupdf.FZ_STEXT_LAZY_VECTORS
 _OPTIONS = mupdf.FzStextOptions(_FLAGS)
 _OPTIONS_FOR_INK = mupdf.FzStextOptions(_FLAGS | mupdf.FZ_STEXT_ACCURATE_BBOXES)
 _TEXT, _IMAGE, _VECTOR = mupdf.FZ_STEXT_BLOCK_TEXT, mupdf.FZ_STEXT_BLOCK_IMAGE, mupdf.FZ_STEXT_BLOCK_VECTOR
-# As MuPDF has it: lines that are further apart than this many sizes are in different paragraphs.
-_PARAGRAPH_STEP = 1.5
 # A map or a plan may have a million strokes, and no table has this many.
 _MOST_DRAWINGS = 5000
+# One pair serves all pages, since a new one would add a third to the cost of printing.
+_BUFFER = mupdf.FzBuffer(8192)
+_OUTPUT = mupdf.FzOutput(_BUFFER)
 
 
 class Area(NamedTuple):
@@ -78,8 +79,9 @@ class Layout:
     def sheet(self) -> Area:
         return area_of(self._own.m_internal.mediabox)
 
+    @cached_property
     def line_texts(self) -> list[str]:
-        return self.text.replace("\n\n", "\n").split("\n")
+        return list(filter(None, self.text.split("\n")))
 
     def lines_between(self, start: int, end: int) -> int:
         """How many lines further on the second of two characters of `text` is."""
@@ -115,11 +117,9 @@ class Layout:
         del self.drawn[_MOST_DRAWINGS:]
 
     def _print(self, printer: Callable[..., None], *arguments: int) -> bytes:
-        buffer = mupdf.FzBuffer(8192)
-        output = mupdf.FzOutput(buffer)
-        printer(output.m_internal, self._own.m_internal, *arguments)
-        data: bytes = buffer.fz_buffer_extract()
-        return data
+        mupdf.ll_fz_clear_buffer(_BUFFER.m_internal)
+        printer(_OUTPUT.m_internal, self._own.m_internal, *arguments)
+        return bytes(mupdf.ll_fz_buffer_storage_memoryview(_BUFFER.m_internal, False))
 
     def _markup(self, printer: Callable[..., None]) -> bytes:
         # MuPDF would decode each picture and write it into the markup. It passes over drawings.
@@ -146,7 +146,7 @@ class Layout:
             # A line's box is a little higher than its type is large.
             size, step = 0.9 * (line[5] - line[3]), line[5] - above[5]
             is_indented = step > size / 2 and line[2] > above[2] + size / 2
-            if abs(step) <= _PARAGRAPH_STEP * size and not is_indented:
+            if abs(step) <= PARAGRAPH_STEP * size and not is_indented:
                 paragraphs[at - 1] += b"\n" + paragraphs.pop(at)
         self.printed = b"\n\n".join(paragraphs)
 

@@ -32,16 +32,12 @@ def restore(lines: list[Line]) -> None:
 
 def _letters_of_two_widths(lines: list[structures.LineFields]) -> dict[tuple[int, str], float]:
     """By font and letter, its own width as a share of its size, if a far wider glyph names it too."""
-    seen = {
-        (font, code, round((right - x) / size, 2))
-        for line in lines
-        for code, _, _, x, _, _, _, right, _, size, font, _ in structures.characters_from(line[6])
-        if code in _LETTERS and size and line[0] > 0.99
-    }
+    letters = structures.characters_among(_LETTERS, [line for line in lines if line[0] > 0.99])
+    seen = {(font, code, (right - x) / size) for code, _, _, x, _, _, _, right, _, size, font, _ in letters if size}
     widths: dict[tuple[int, str], list[float]] = {}
     for font, code, width in seen:
         # The later letters of a ligature that is spelt out have no width.
-        if width > 0:
+        if width > 0.005:
             widths.setdefault((font, chr(code)), []).append(width)
     return {letter: min(found) for letter, found in widths.items() if max(found) > _TWO * min(found)}
 

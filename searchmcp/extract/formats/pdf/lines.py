@@ -17,6 +17,8 @@ _GUESSED = mupdf.FZ_STEXT_SYNTHETIC
 UPRIGHT = (1, 0)
 # The share of the size of the type from which a gap parts two words.
 WORD_GAP = 0.15
+# As MuPDF has it: lines that are further apart than this many sizes are in different paragraphs.
+PARAGRAPH_STEP = 1.5
 # A drop capital is at least this many times the size of its text.
 INITIAL_SIZE = 1.7
 

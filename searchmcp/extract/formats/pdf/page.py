@@ -70,7 +70,7 @@ def _add_text(found: Page, layout: Layout) -> None:
         return
     reading = CloseReading(layout, signs, is_unusual)
     found.text, found.tables, found.asides = reading.text, reading.tables, reading.asides
-    if is_unusual:
+    if is_unusual or signs.reordered:
         found.opening = {
             line.text.strip(): line.box.left for line in reading.lines[:_OPENING_LINES] if FENCE not in line.text
         }

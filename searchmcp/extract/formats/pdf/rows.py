@@ -20,13 +20,15 @@ class Row:
         self.cells: dict[int, Cell] = {}
         for cell in strip.cells:
             self._add(grid.columns_under(cell)[0], Cell(cell.left, cell.right, list(cell.lines)))
+        self.values = self._columns_of_values()
 
     def take(self, below: "Row") -> None:
         self.bottom = max(self.bottom, below.bottom)
         for column, cell in below.cells.items():
             self._add(column, cell)
+        self.values = self._columns_of_values()
 
-    def values(self) -> set[int]:
+    def _columns_of_values(self) -> set[int]:
         return {column for column, cell in self.cells.items() if VALUE.fullmatch(cell.text)}
 
     def _add(self, column: int, cell: Cell) -> None:
@@ -42,7 +44,7 @@ def rows_of(grid: Grid, rules: list[Area]) -> list[Row]:
     strips = [Row(strip, grid) for strip in grid.strips]
     ruled = [_is_ruled_between(above, below, rules) for above, below in pairwise(strips)]
     # Rules under the header and over the total say nothing of the rows between them.
-    starts = [strip for strip in strips[1:] if strip.values()] or [one for one in strips[1:] if len(one.cells) > 1]
+    starts = [strip for strip in strips[1:] if strip.values] or [one for one in strips[1:] if len(one.cells) > 1]
     is_ruled = sum(ruled) > 0.6 * len(starts) and (sum(ruled) > 2 or sum(ruled) >= len(starts))
     gaps = sorted(below.top - above.bottom for above, below in pairwise(strips) if len(below.cells) > 1)
     rows = strips[:1]
@@ -72,7 +74,7 @@ def header_of(rows: list[Row], grid: Grid) -> tuple[int, list[str]]:
     count = start + 1
     while count < min(start + _MOST_HEADER_ROWS, len(rows) - 1) and _goes_on_naming(rows[count], rows[start:count]):
         count += 1
-    if not any(row.values() for row in rows[count : count + 3]):
+    if not any(row.values for row in rows[count : count + 3]):
         count = start + 1
     names: list[list[str]] = [[] for _ in grid.columns]
     for row in rows[start:count]:
@@ -90,7 +92,7 @@ def _is_caption(row: Row, grid: Grid) -> bool:
 
 
 def _goes_on_naming(row: Row, above: list[Row]) -> bool:
-    if not all(column and _YEAR.fullmatch(row.cells[column].text) for column in row.values()):
+    if not all(column and _YEAR.fullmatch(row.cells[column].text) for column in row.values):
         return False
     if 0 not in row.cells:
         return True
@@ -106,7 +108,7 @@ def _is_ruled_between(above: Row, below: Row, rules: list[Area]) -> bool:
 
 
 def _have_own_values(above: Row, below: Row) -> bool:
-    one, other = above.values(), below.values()
+    one, other = above.values, below.values
     return bool(one & other or (one and other and 0 in below.cells))
 
 
@@ -117,7 +119,7 @@ def _ends_label(above: Row, below: Row) -> bool:
 
 def _wraps(above: Row, below: Row, after: Row | None, grid: Grid, usual_gap: float) -> bool:
     """Whether, with no rule to show it, a line holds the ends of cells that start above it."""
-    if below.values() or not below.cells.keys() <= above.cells.keys() - above.values():
+    if below.values or not below.cells.keys() <= above.cells.keys() - above.values:
         return False
     if not all(_hangs_from(cell, above.cells[column], below.size) for column, cell in below.cells.items()):
         return False

@@ -6,13 +6,11 @@ in C over the whole page. A sign only has to be rare on plain pages: what it lea
 
 import re
 from bisect import bisect
-from collections.abc import Sequence
 from itertools import pairwise
 from math import inf
-from operator import sub
 from typing import NamedTuple
 
-from searchmcp.extract.formats.pdf import accents, ligatures
+from searchmcp.extract.formats.pdf import accents, ligatures, order
 from searchmcp.extract.formats.pdf.furniture import FEWEST_NUMBERS, FEWEST_TYPED_NUMBERS, LINE_STEPS
 from searchmcp.extract.formats.pdf.layout import Layout
 from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE
@@ -50,7 +48,7 @@ _NUMBER_FIRST = re.compile(r"\n *(\d{1,4})(?=\s)(?=( *\n)?)")
 
 
 class Signs(NamedTuple):
-    """Each list holds indexes of lines, in order."""
+    """Each list holds indexes of lines, and may repeat one."""
 
     accented: list[int]
     spaced: list[int]
@@ -58,6 +56,8 @@ class Signs(NamedTuple):
     marked: list[int]
     struck: list[int]
     garbled: list[int]
+    # All the lines, if they are not drawn in the order of reading.
+    reordered: list[int]
     lacks_ligatures: bool
     has_initials: bool
     has_line_numbers: bool
@@ -68,9 +68,11 @@ class Signs(NamedTuple):
 def signs_of(layout: Layout) -> Signs:
     text = layout.text
     printed = layout.printed if "\ufffd" not in text else text.encode()
-    _, _, _, tops, _, bottoms, *_ = zip(*layout.fields, strict=True)
-    heights = list(map(sub, bottoms, tops))
-    tall = INITIAL_SIZE * sorted(heights)[(len(heights) - 1) // 2]
+    heights = [line[5] - line[3] for line in layout.fields]
+    # How much lower each line ends than the one that is drawn before it.
+    steps = [line[5] - before[5] for before, line in pairwise(layout.fields)]
+    usual = sorted(heights)[(len(heights) - 1) // 2]
+    tall = INITIAL_SIZE * usual
     has_tall_line = max(heights) > tall
     shapes = printed.translate(_SHAPES, _LATER_BYTES)
     sounds = printed.translate(_SOUNDS, _LATER_BYTES)
@@ -79,16 +81,17 @@ def signs_of(layout: Layout) -> Signs:
     # Real text has such a run now and then, but seldom twice in a line or two.
     unspeakable = _lines_at([place for run in _UNSPEAKABLE for place in _places(run, sounds)], layout)
     return Signs(
-        accented=_distinct(_lines_at(accents.loose(text), layout)),
-        spaced=_distinct(_lines_at(spaced, layout)),
-        run_together=_distinct(_lines_at(run_together, layout)),
+        accented=_lines_at(accents.loose(text), layout),
+        spaced=_lines_at(spaced, layout),
+        run_together=_lines_at(run_together, layout),
         marked=_marked(layout.html()) if has_tall_line or _may_have_marks(layout, shapes) else [],
-        struck=[at for at in _crossed(layout) if not layout.lines[at].text.isspace()],
-        garbled=_distinct([line for pair in pairwise(unspeakable) if pair[1] - pair[0] <= 1 for line in pair]),
+        struck=[at for at in _crossed(layout) if not layout.line_texts[at].isspace()],
+        garbled=[line for pair in pairwise(unspeakable) if pair[1] - pair[0] <= 1 for line in pair],
+        reordered=order.of_lines(layout) if min(steps, default=0) < -usual else [],
         lacks_ligatures=ligatures.are_cut_short(text, layout.fields),
         has_initials=has_tall_line and _has_tall_lone_letter(layout, heights, tall),
         has_line_numbers=_has_numbered_lines(text),
-        has_columns=_has_lines_side_by_side(layout, bottoms, heights) or _has_upright_rules(layout),
+        has_columns=_has_lines_side_by_side(layout, steps, heights) or _has_upright_rules(layout),
         has_padded_cells=len(_PADDED_AMOUNT.findall(printed)) >= _FEWEST_PADDED,
     )
 
@@ -104,10 +107,6 @@ def _lines_at(offsets: list[int], layout: Layout) -> list[int]:
         line, start = line + layout.lines_between(start, offset), offset
         lines.append(line)
     return lines
-
-
-def _distinct(lines: list[int]) -> list[int]:
-    return sorted(set(lines)) if lines else lines
 
 
 def _may_have_marks(layout: Layout, shapes: bytes) -> bool:
@@ -157,7 +156,7 @@ def _crossed(layout: Layout) -> list[int]:
 
 
 def _has_tall_lone_letter(layout: Layout, heights: list[float], tall: float) -> bool:
-    lines = zip(layout.line_texts(), heights, strict=False)
+    lines = zip(layout.line_texts, heights, strict=False)
     return any(height > tall and len(text) <= 3 and any(map(str.isalpha, text)) for text, height in lines)
 
 
@@ -169,13 +168,12 @@ def _has_numbered_lines(text: str) -> bool:
     return any(number + step in numbers and number + 2 * step in numbers for number in numbers for step in LINE_STEPS)
 
 
-def _has_lines_side_by_side(layout: Layout, bottoms: Sequence[float], heights: list[float]) -> bool:
+def _has_lines_side_by_side(layout: Layout, steps: list[float], heights: list[float]) -> bool:
     """Whether lines are no lower than those drawn before them. Labels, as in a list or a form, need no table."""
-    steps = enumerate(map(sub, bottoms[1:], bottoms))
-    beside = [at for at, step in steps if step < heights[at] / 2 and step > -COLUMN_JUMP * heights[at]]
+    beside = [at for at, step in enumerate(steps) if heights[at] / 2 > step > -COLUMN_JUMP * heights[at]]
     if len(beside) < 2:
         return False
-    texts = layout.line_texts()
+    texts = layout.line_texts
     words = values = 0
     for at in beside:
         left, right = texts[at].strip(), texts[at + 1].strip()

@@ -33,7 +33,8 @@ class Cell:
 
     @property
     def text(self) -> str:
-        return "\n".join([line.text.strip() for line in self.lines])
+        lines = self.lines
+        return lines[0].text.strip() if len(lines) == 1 else "\n".join([line.text.strip() for line in lines])
 
     def take(self, other: "Cell") -> None:
         self.left, self.right = min(self.left, other.left), max(self.right, other.right)

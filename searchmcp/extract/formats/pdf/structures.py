@@ -6,8 +6,9 @@ MuPDF's public header `structured-text.h`. A test compares what they read with w
 An address is good only for as long as the layout that it came from is kept.
 """
 
+import sys
 from ctypes import c_char
-from struct import Struct
+from struct import Struct, calcsize
 from typing import Any
 
 # type, bbox, the first line (a text block's part of a union), next.
@@ -16,7 +17,10 @@ _BLOCK = Struct("i4x4fP24xPP")
 _LINE = Struct("4x2f4fPPPP")
 # c, flags, argb, origin, the upper left and the lower right corner of its quad, size, font, next.
 _CHARACTER = Struct("i2xHI2f2f16x2ffPP")
-_block_at, _line_at, _character_at = ((c_char * one.size).from_address for one in (_BLOCK, _LINE, _CHARACTER))
+# Only c and next.
+_LINK = Struct(f"i{_CHARACTER.size - 4 - calcsize('P')}xP")
+# All memory as one buffer, in which an offset is an address. A buffer for each structure would double the cost.
+_MEMORY = memoryview((c_char * sys.maxsize).from_address(0))
 
 # Plain tuples, which are the quickest to make, with the fields that the comments above give.
 BlockFields = tuple[int, float, float, float, float, int, int, int]
@@ -26,29 +30,40 @@ CharacterFields = tuple[int, int, int, float, float, float, float, float, float,
 
 def blocks(layout: Any) -> list[BlockFields]:
     first = layout.m_internal.first_block
-    address = int(first.this) if first else 0
-    found: list[Any] = []
-    while address:
-        found.append(fields := _BLOCK.unpack_from(_block_at(address)))
-        address = fields[-1]
-    return found
+    return _chain(_BLOCK, int(first.this) if first else 0)
 
 
 def lines_from(address: int) -> list[LineFields]:
-    found: list[Any] = []
-    while address:
-        found.append(fields := _LINE.unpack_from(_line_at(address)))
-        address = fields[-1]
-    return found
+    return _chain(_LINE, address)
 
 
 def character(address: int) -> CharacterFields:
-    return _CHARACTER.unpack_from(_character_at(address))
+    return _CHARACTER.unpack_from(_MEMORY, address)
 
 
 def characters_from(address: int) -> list[CharacterFields]:
-    found: list[Any] = []
+    return _chain(_CHARACTER, address)
+
+
+def characters_among(codes: frozenset[int], lines: list[LineFields]) -> list[CharacterFields]:
+    """The characters of these lines that have one of the codes. The others cost little."""
+    found = []
+    link, whole = _LINK.unpack_from, _CHARACTER.unpack_from
+    for line in lines:
+        address = line[6]
+        while address:
+            code, following = link(_MEMORY, address)
+            if code in codes:
+                found.append(whole(_MEMORY, address))
+            address = following
+    return found
+
+
+def _chain(structure: Struct, address: int) -> list[Any]:
+    """The structure at the address, and each that follows it by its last field."""
+    found = []
+    unpack = structure.unpack_from
     while address:
-        found.append(fields := _CHARACTER.unpack_from(_character_at(address)))
+        found.append(fields := unpack(_MEMORY, address))
         address = fields[-1]
     return found

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from searchmcp.extract.formats.pdf.cutting import at_gutters
 from searchmcp.extract.formats.pdf.grid import Grid, grids
 from searchmcp.extract.formats.pdf.layout import Area
-from searchmcp.extract.formats.pdf.lines import Line
+from searchmcp.extract.formats.pdf.lines import PARAGRAPH_STEP, Line
 from searchmcp.extract.formats.pdf.right_to_left import reads_from_right
 from searchmcp.extract.formats.pdf.rows import Row, header_of, rows_of
 from searchmcp.extract.formats.pdf.strips import FIELD, LIST_LABEL, VALUE, Cell
@@ -92,7 +92,7 @@ def _flows(column: Cell) -> bool:
 def _in_turn(cells: list[Cell]) -> list[Line]:
     for cell in cells:
         for above, line in pairwise(cell.lines):
-            line.starts_paragraph = line.box.baseline - above.box.baseline > 1.5 * line.box.size
+            line.starts_paragraph = line.box.baseline - above.box.baseline > PARAGRAPH_STEP * line.box.size
     return [line for cell in cells for line in cell.lines]
 
 
@@ -107,7 +107,7 @@ def _is_form(rows: list[Row]) -> bool:
     """Labels and answers, as in the block where two parties sign, are read like prose."""
     wide = [row for row in rows if len(row.cells) > 1]
     labelled = sum(any(FIELD.match(cell.text) for cell in row.cells.values()) for row in wide)
-    return 2 * labelled > len(wide) and 2 * sum(bool(row.values()) for row in wide) < len(wide)
+    return 2 * labelled > len(wide) and 2 * sum(bool(row.values) for row in wide) < len(wide)
 
 
 def _is_table(rows: list[Row], grid: Grid, uprights: list[Area]) -> bool:
@@ -126,7 +126,7 @@ def _is_table(rows: list[Row], grid: Grid, uprights: list[Area]) -> bool:
         return True
     # Justified lines fall apart at their widest gaps, but those do not line up.
     lined_up = sum(_are_lined_up(above, below) for above, below in pairwise(wide))
-    return lined_up >= (1 if any(row.values() for row in wide) else 2) and 2 * lined_up >= len(wide) - 1
+    return lined_up >= (1 if any(row.values for row in wide) else 2) and 2 * lined_up >= len(wide) - 1
 
 
 def _is_list_item(row: Row) -> bool:
@@ -137,7 +137,7 @@ def _is_list_item(row: Row) -> bool:
 
 def _are_lined_up(above: Row, below: Row) -> bool:
     shared = sorted(above.cells.keys() & below.cells.keys())
-    if above.values() or below.values():
+    if above.values or below.values:
         return bool(shared)
     pairs = [(above.cells[column], below.cells[column]) for column in shared[1:]]
     return any(
