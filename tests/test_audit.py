@@ -30,10 +30,9 @@ def produced(tmp_path_factory):
 def test_what_a_real_program_lays_out_is_found(produced, output, script):
     if not shutil.which(program_of(output)):
         pytest.skip(f"{program_of(output)} is not installed")
-    findings = report.audit(output, [script], [1], produced, ocr="off")
+    findings = report.audit(output, [script], [8], produced, ocr="off")
     assert report.total(findings, [asking.FOUND], ["word", "phrase", "amount"]) > 300
-    # A header that stands alone at the foot of a page is not known for one, so its columns have no names.
-    assert [fault for fault in report.faults(findings) if "false column" not in fault or output.format != "pdf"] == []
+    assert report.faults(findings) == []
 
 
 def test_the_audit_sees_a_lost_word_and_a_false_amount(tmp_path):

@@ -6,9 +6,12 @@ from functools import cached_property
 
 from searchmcp.extract.formats.pdf import (
     accents,
+    broken_numbers,
     cutting,
-    furniture,
+    footnotes,
+    initials,
     ligatures,
+    line_numbers,
     marks,
     order,
     right_to_left,
@@ -18,7 +21,7 @@ from searchmcp.extract.formats.pdf import (
     trust,
 )
 from searchmcp.extract.formats.pdf.layout import Area, Layout
-from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE, UPRIGHT, Line, text_of, without
+from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE, UPRIGHT, Glyph, Line, text_of, without
 from searchmcp.extract.formats.pdf.right_to_left import RIGHT_TO_LEFT
 from searchmcp.extract.formats.pdf.signs import Signs
 
@@ -31,8 +34,10 @@ class CloseReading:
     def __init__(self, layout: Layout, signs: Signs, is_unusual: bool) -> None:
         """`is_unusual` says that the page may have unknown glyphs, Thai or right-to-left letters."""
         self.tables: list[tables.Table] = []
+        self.lone_rows: dict[str, tables.Table] = {}
         # Each with what a citation adds for it.
         self.asides: list[tuple[str, str]] = []
+        self.line_numbers: list[str] = []
         # The lines whose text does not say all that they show.
         self.untrusted: list[Area] = []
         self._layout = layout
@@ -40,6 +45,8 @@ class CloseReading:
         self.lines = layout.lines
         # The line in which each note's mark stood.
         self._marks: dict[str, Line] = {}
+        # What is struck out in each line.
+        self._struck: dict[Line, list[list[Glyph]]] = {}
         if signs.lacks_ligatures:
             ligatures.restore(self.lines)
             is_unusual = True
@@ -111,10 +118,11 @@ class CloseReading:
         self._has_columns = True
         self._settle_marks(self.lines, self.lines if self._signs.struck else [], turned)
         right_to_left.put_in_order(self.lines, turned)
+        broken_numbers.join_corrections(self.lines, self._struck)
 
     def _part_initials(self, marked: list[Line]) -> list[Line]:
         """Returns the lines that `marked` has become."""
-        pieces = {line: furniture.initial_apart(line) for line in marked}
+        pieces = {line: initials.parted(line) for line in marked}
         if any(len(parts) > 1 for parts in pieces.values()):
             self._has_initials = True
             self.lines = [piece for line in self.lines for piece in pieces.get(line, [line])]
@@ -130,6 +138,7 @@ class CloseReading:
             if line.box.direction == UPRIGHT and (strokes := marks.strokes_through(line.box, rules)):
                 glyphs, struck = marks.without_struck(line.glyphs, strokes)
                 line.respell(glyphs)
+                self._struck[line] = struck
                 for run in struck:
                     text = Line.of(run, line).text
                     if RIGHT_TO_LEFT.search(text):
@@ -145,20 +154,20 @@ class CloseReading:
     def _arrange(self) -> None:
         signs = self._signs
         if self._has_initials:
-            self.lines, others = furniture.with_initials_joined(self.lines)
+            self.lines, others = initials.joined(self.lines)
             self.asides += [("", other) for other in others]
         if self._marks:
-            notes = furniture.footnotes(self.lines, self._marks, self._rules)
+            notes = footnotes.among(self.lines, self._marks, self._rules)
             self.lines = without(self.lines, notes)
             # A mark may be no note's at all, as with the cents of a price, so it is kept unless its note is here.
             self.asides.append(("footnote", text_of(notes)) if notes else ("", " ".join(self._marks)))
         if signs.has_line_numbers:
-            self.lines, numbers = furniture.without_line_numbers(self.lines)
-            self.asides += [("", numbers)] if numbers else []
+            self.lines, self.line_numbers = line_numbers.taken_out(self.lines)
         if signs.has_padded_cells:
             self.lines = [piece for line in self.lines for piece in cutting.at_padding(line)]
         if self._has_columns or signs.has_padded_cells:
-            self.lines, self.tables = tables.arranged(self.lines, self._rules, self._uprights)
+            self.lines = broken_numbers.joined_in_cells(self.lines)
+            self.lines, self.tables, self.lone_rows = tables.arranged(self.lines, self._rules, self._uprights)
 
 
 def _plain(text: str) -> str:

@@ -51,11 +51,17 @@ def at_gutters(grid: Grid) -> dict[Line, list[Line]]:
     for line in grid.lines:
         crossed = [(start, end) for start, end in gutters if line.box.left < start and end < line.box.right]
         if crossed and _is_cuttable(line):
-            least = 0 if all(map(VALUE.fullmatch, line.text.split()[-2:])) else _WIDE_SPACE * line.box.size
+            least = 0 if all(map(VALUE.fullmatch, line.text.split()[-2:])) else _wider_than_space(line)
             cuts = [place for start, end in crossed if (place := _widest_space(line, start, end, least))]
             if cuts:
                 cut[line] = _pieces(line, cuts)
     return cut
+
+
+def _wider_than_space(line: Line) -> float:
+    """The space of a typewriter is as wide as its letters."""
+    typed = [glyph.right - glyph.left for glyph in line.glyphs if glyph.text == " " and not glyph.is_guessed]
+    return max(_WIDE_SPACE * line.box.size, 1.2 * min(typed, default=0))
 
 
 def _widest_space(line: Line, start: float, end: float, least: float) -> float | None:

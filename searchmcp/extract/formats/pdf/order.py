@@ -67,8 +67,8 @@ def _stretches(bands: list[_Stretch]) -> list[_Stretch]:
 
 
 def _joined(one: _Stretch, other: _Stretch) -> _Stretch:
-    firsts, lasts, tops, bottoms = zip(one, other, strict=True)
-    return _Stretch(min(firsts), max(lasts), min(tops), max(bottoms))
+    first, last = min(one.first, other.first), max(one.last, other.last)
+    return _Stretch(first, last, min(one.top, other.top), max(one.bottom, other.bottom))
 
 
 def _stand_over_each_other(layout: Layout, one: int, other: int) -> bool:

@@ -27,6 +27,9 @@ class Page:
     # Lines end with a line feed, and paragraphs with a second one. A paragraph may stand in for a table.
     text: str = ""
     tables: list[Table] = field(default_factory=list)
+    # Rows that stand alone, by their text. At an end of the page, one may belong to a table on the other side.
+    lone_rows: dict[str, Table] = field(default_factory=dict)
+    line_numbers: list[str] = field(default_factory=list)
     # Where its first lines start, by their text. They may go on with a table of the page before.
     opening: dict[str, float] = field(default_factory=dict)
     # What is not in the flow of the text, each with what a citation adds for it, such as "footnote".
@@ -70,6 +73,7 @@ def _add_text(found: Page, layout: Layout) -> None:
         return
     reading = CloseReading(layout, signs, is_unusual)
     found.text, found.tables, found.asides = reading.text, reading.tables, reading.asides
+    found.lone_rows, found.line_numbers = reading.lone_rows, reading.line_numbers
     if is_unusual or signs.reordered:
         found.opening = {
             line.text.strip(): line.box.left for line in reading.lines[:_OPENING_LINES] if FENCE not in line.text

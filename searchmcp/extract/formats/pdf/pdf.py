@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import pairwise
 
 import pymupdf
 
 from searchmcp.errors import DamagedError
-from searchmcp.extract.formats.pdf import extras, flow, margins, pictures, sharing
+from searchmcp.extract.formats.pdf import extras, flow, line_numbers, margins, pictures, sharing
 from searchmcp.extract.formats.pdf.file import opened
 from searchmcp.extract.formats.pdf.joins import join_tables
 from searchmcp.extract.formats.pdf.page import Page
@@ -53,11 +54,14 @@ class _Pages:
 
     def items(self, pages: list[Page], wanted: range) -> Iterator[Item]:
         """The items of the pages at these indexes. The others help to judge them."""
+        for before, page in pairwise(pages):
+            if len(before.line_numbers) >= line_numbers.FEWEST_NUMBERS and not page.line_numbers:
+                page.text, page.line_numbers = line_numbers.few_taken_out(page.text, before.line_numbers)
         parted = margins.parted([page.text for page in pages])
         bodies = [body for body, _ in parted]
         tables = [list(page.tables) for page in pages]
         flow.gather_broken_words(bodies)
-        join_tables(bodies, tables, [page.opening for page in pages])
+        join_tables(bodies, tables, pages)
         hyphens = flow.Hyphens(bodies)
         labels = extras.page_labels(self._document, [page.number for page in pages])
         for at in wanted:
@@ -65,7 +69,8 @@ class _Pages:
             place = _place(page.number, labels.get(page.number, ""))
             yield from _blocks(Block(bodies[at], place, page.number), tables[at], hyphens)
             yield from self._unread(page, place)
-            for kind, text in [("", margin) for margin in parted[at].margins] + page.asides:
+            numbers = [" ".join(page.line_numbers)] if page.line_numbers else []
+            for kind, text in [("", margin) for margin in parted[at].margins + numbers] + page.asides:
                 aside = Block(text + "\n\n", f"{place}, {kind}" if kind else place, page.number, aside=True)
                 yield from _blocks(aside, tables[at], hyphens)
             for other in hyphens.take_other_readings():

@@ -153,11 +153,20 @@ def _is_full(above: Cell, below: Cell, grid: Grid) -> bool:
     return last.box.right - last.box.left + word > column.right - column.left
 
 
+def _is_amount(cell: Cell) -> bool:
+    return bool(VALUE.fullmatch(cell.text)) and not _YEAR.fullmatch(cell.text)
+
+
 def _join_columns_to_names(grid: Grid) -> None:
-    """A name that is set to the left of its cell need not stand over the amounts, which are set to the right."""
-    first, *others = ({at for cell in strip.cells for at in grid.columns_under(cell)} for strip in grid.strips)
-    filled = set().union(*others)
+    """A name need not stand over its cells: amounts are set to the right of it, and words start left of it."""
+    first = {at: cell for cell in grid.strips[0].cells for at in grid.columns_under(cell)}
+    # On the later pages of a table the first row has amounts, and one may be the only one in its column.
+    names = {at for at, cell in first.items() if not _is_amount(cell)}
+    spans = {tuple(grid.columns_under(cell)) for strip in grid.strips[1:] for cell in strip.cells}
+    filled, starts = {at for span in spans for at in span}, {span[0] for span in spans}
     for at in reversed(range(len(grid.columns) - 1)):
-        name, amounts = grid.columns[at : at + 2]
-        if at in first - filled and at + 1 in filled - first and overlap(name, amounts) > -12 * grid.strips[0].size:
-            name.take(grid.columns.pop(at + 1))
+        one, other = grid.columns[at : at + 2]
+        is_left_of_amounts = at in names - filled and at + 1 in filled - first.keys()
+        is_right_of_words = at + 1 in names - starts and at not in first and (at, at + 1) in spans
+        if is_right_of_words or (is_left_of_amounts and overlap(one, other) > -12 * grid.strips[0].size):
+            one.take(grid.columns.pop(at + 1))

@@ -11,8 +11,8 @@ from math import inf
 from typing import NamedTuple
 
 from searchmcp.extract.formats.pdf import accents, ligatures, order
-from searchmcp.extract.formats.pdf.furniture import FEWEST_NUMBERS, FEWEST_TYPED_NUMBERS, LINE_STEPS
 from searchmcp.extract.formats.pdf.layout import Layout
+from searchmcp.extract.formats.pdf.line_numbers import FEWEST_NUMBERS, FEWEST_TYPED_NUMBERS, LINE_STEPS
 from searchmcp.extract.formats.pdf.lines import INITIAL_SIZE
 from searchmcp.extract.formats.pdf.marks import THICKEST_RULE
 from searchmcp.extract.formats.pdf.strips import COLUMN_JUMP, FIELD, LIST_LABEL, VALUE
@@ -174,14 +174,18 @@ def _has_lines_side_by_side(layout: Layout, steps: list[float], heights: list[fl
     if len(beside) < 2:
         return False
     texts = layout.line_texts
-    words = values = 0
+    words = 0
+    values: set[int] = set()
     for at in beside:
         left, right = texts[at].strip(), texts[at + 1].strip()
+        is_label = at not in values and LIST_LABEL.fullmatch(left)
         if left and right and VALUE.fullmatch(right):
-            values += 1
-        elif left and right and not (FIELD.match(left) or FIELD.match(right) or LIST_LABEL.fullmatch(left)):
+            values.add(at + 1)
+        elif left and right and not (FIELD.match(left) or FIELD.match(right) or is_label):
             words += 1
-    return words + values > 2 or (values > 0 and words + values == 2)
+        if words + len(values) >= (2 if values else 3):
+            return True
+    return False
 
 
 def _has_upright_rules(layout: Layout) -> bool:

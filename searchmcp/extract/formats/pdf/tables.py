@@ -7,10 +7,10 @@ from typing import NamedTuple
 from searchmcp.extract.formats.pdf.cutting import at_gutters
 from searchmcp.extract.formats.pdf.grid import Grid, grids
 from searchmcp.extract.formats.pdf.layout import Area
-from searchmcp.extract.formats.pdf.lines import PARAGRAPH_STEP, Line
+from searchmcp.extract.formats.pdf.lines import PARAGRAPH_STEP, Line, text_of, without
 from searchmcp.extract.formats.pdf.right_to_left import reads_from_right
 from searchmcp.extract.formats.pdf.rows import Row, header_of, rows_of
-from searchmcp.extract.formats.pdf.strips import FIELD, LIST_LABEL, VALUE, Cell
+from searchmcp.extract.formats.pdf.strips import FIELD, LIST_LABEL, VALUE, Cell, groups_of
 from searchmcp.extract.headers import ROWS_EXAMINED, find_header
 from searchmcp.extract.tables import is_layout
 
@@ -18,6 +18,9 @@ from searchmcp.extract.tables import is_layout
 FENCE = "\ufffc"
 STAND_IN = re.compile(rf"\s*{FENCE}(\d+)[^{FENCE}]*{FENCE}\s*")
 _TEXT_SHOWN = 300
+# Fewer dashes stand for a nil amount.
+_TYPED_RULE = re.compile(r" *(?:- )?[-=]{5}[-= ]*")
+_NUMBER = re.compile(r"\W*\d[\d\W]*")
 # In sizes of the type.
 _NARROWEST_PROSE = 9
 
@@ -32,33 +35,67 @@ class Table(NamedTuple):
     columns: list[tuple[float, float]]
 
 
-def arranged(lines: list[Line], rules: list[Area], uprights: list[Area]) -> tuple[list[Line], list[Table]]:
-    """The lines in the order of reading, with one that stands in for each table, and the tables."""
+class Arranged(NamedTuple):
+    # In the order of reading, with one that stands in for each table.
+    lines: list[Line]
+    tables: list[Table]
+    # The rows that have no other above or below them, by their text. They stay among the lines.
+    lone_rows: dict[str, Table]
+
+
+def arranged(lines: list[Line], rules: list[Area], uprights: list[Area]) -> Arranged:
     tables: list[Table] = []
+    lone_rows: dict[str, Table] = {}
     replacements: dict[Line, list[Line]] = {}
-    found = list(grids(lines, uprights))
-    if cut := {line: pieces for grid in found for line, pieces in at_gutters(grid).items()}:
-        lines = [piece for line in lines for piece in cut.get(line, [line])]
-        found = list(grids(lines, uprights))
+    lines, found = _grids_in(without(lines, _typed_rules(lines)), uprights)
     for grid in found:
         if _is_prose_drawn_in_rows(grid):
             taken, placed = grid.lines, _in_turn(_column_cells(grid))
         else:
             rows = rows_of(grid, rules)
             cells = [cell for row in rows for _, cell in sorted(row.cells.items())]
-            taken = [line for cell in cells for line in cell.lines]
+            taken, placed = [line for cell in cells for line in cell.lines], []
             if _is_form(rows):
                 placed = _unmixed(cells, grid)
             elif _is_table(rows, grid, uprights):
                 tables.append(_table(rows, grid))
-                placed = [_stand_in(len(tables) - 1, tables[-1], taken[0])]
+                placed = [Line(stand_in(len(tables) - 1, tables[-1]) + "\n", taken[0].fields, starts_paragraph=True)]
             elif any(len(cell.lines) > 2 for cell in cells):
                 placed = _unmixed(cells, grid)
-            else:
-                continue
+            if len(rows) == 1 and not _is_list_item(rows[0]):
+                lone_rows[text_of(placed or [line for line in lines if line in taken]).strip()] = _table(rows, grid)
         if placed:
             replacements |= {line: [] for line in taken} | {taken[0]: placed}
-    return [one for line in lines for one in replacements.get(line, [line])], tables
+    return Arranged([one for line in lines for one in replacements.get(line, [line])], tables, lone_rows)
+
+
+def stand_in(index: int, table: Table) -> str:
+    """With the table's text in it, a table that is repeated at the top of each page is seen to be a margin."""
+    shown = " ".join(" ".join(cell for row in table.rows[:_TEXT_SHOWN] for cell in row).split())[:_TEXT_SHOWN]
+    return f"{FENCE}{index} {shown}{FENCE}"
+
+
+def _grids_in(lines: list[Line], uprights: list[Area]) -> tuple[list[Line], list[Grid]]:
+    """The lines, cut where they hold several cells, and their grids."""
+    found = list(grids(lines, uprights))
+    if cut := {line: pieces for grid in found for line, pieces in at_gutters(grid).items()}:
+        lines = [piece for line in lines for piece in cut.get(line, [line])]
+        found = list(grids(lines, uprights))
+    return lines, found
+
+
+def _typed_rules(lines: list[Line]) -> list[Line]:
+    """The runs of dashes between three cells or more and a row with a number. They would cross columns like prose."""
+    if not any(_TYPED_RULE.fullmatch(line.text) for line in lines):
+        return []
+    groups = groups_of([line for line in lines if line.text.strip()])
+    return [
+        rule
+        for above, group, below in zip(groups, groups[1:], groups[2:], strict=False)
+        if len(above) >= 3 and any(_NUMBER.fullmatch(line.text) for line in below)
+        for rule in group
+        if _TYPED_RULE.fullmatch(rule.text)
+    ]
 
 
 def _column_cells(grid: Grid) -> list[Cell]:
@@ -161,9 +198,3 @@ def _table(rows: list[Row], grid: Grid) -> Table:
     if header.rows > 1:
         return Table(texts, list(header.names), count + header.rows - 1, columns)
     return Table(texts, names, count, columns)
-
-
-def _stand_in(index: int, table: Table, first: Line) -> Line:
-    """With the table's text in it, a table that is repeated at the top of each page is seen to be a margin."""
-    shown = " ".join(" ".join(cell for row in table.rows[:_TEXT_SHOWN] for cell in row).split())[:_TEXT_SHOWN]
-    return Line(f"{FENCE}{index} {shown}{FENCE}\n", first.fields, starts_paragraph=True)

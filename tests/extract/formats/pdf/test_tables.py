@@ -131,3 +131,40 @@ def test_whatever_the_layout_each_word_is_kept_once(seed):
     found = sheet.read()
     text = " ".join(block.text for block in found.blocks)
     assert (found.status, [word for word in words if text.count(word) != 1]) == ("indexed", [])
+
+
+def test_an_amount_in_the_first_row_keeps_a_column_that_no_other_row_fills():
+    sheet = ledger("Item|Debit|Credit", "Nut|20.00|", "Tax||3.00", y=700).turn()
+    found = ledger("Bolt|500.00|", "Screw||7.00", "Rivet||9.00", y=100, sheet=sheet).read()
+    assert rows(found)[3:5] == [(NAMES, "Bolt\t500.00"), (NAMES, "Screw\t\t7.00")]
+
+
+@pytest.mark.parametrize("rows_before", [1, 4], ids=["the header", "the last row"])
+def test_a_row_that_a_page_break_leaves_alone_stays_in_its_table(rows_before):
+    lines = ["Item|Debit|Credit|Note", "Nut|20.00||Paid", "Tax||3.00|Due", "Pin|4.00||Paid", "Bolt||500.00|Due"]
+    sheet = Sheet().prose(640)
+    for at, line in enumerate(lines):
+        if at == rows_before:
+            sheet.turn()
+        sheet.cells((710 if at < rows_before else 50) + 14 * at, (*COLUMNS, 450), *line.split("|"))
+    names, *body = (line.replace("|", "\t") for line in lines)
+    assert rows(sheet.read()) == [("", names), *((names, line) for line in body)]
+
+
+def test_typed_dashes_do_not_part_a_table_from_its_header():
+    sheet = ledger("Item|Debit|Credit").line(214, "-" * 90)
+    assert rows(ledger("Nut|20.00|", "Bolt||500.00", y=228, sheet=sheet).read())[-1] == (NAMES, "Bolt\t\t500.00")
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "cell"),
+    [
+        ("1,234,5", "67.25", "1,234,567.25"),
+        ("$12,", "500", "$12,500"),
+        ("12,5", "30", "12,5"),
+        ("1,200", "300", "1,200"),
+    ],
+)
+def test_an_amount_that_is_too_wide_for_its_cell_is_whole_unless_it_may_be_two(start, end, cell):
+    found = ledger("Item|Debit|Credit", "Nut||20.00", f"Bolt||{start}", f"||{end}", "Pin|4.00|").read()
+    assert rows(found)[2] == (NAMES, f"Bolt\t\t{cell}")

@@ -109,6 +109,38 @@ def test_line_numbers_in_a_margin_part_no_phrase(x, step):
     assert sheet.flow() == " ".join(PROSE * 4)
 
 
+@pytest.mark.parametrize("next_number", [1, 5], ids=["start again", "go on"])
+def test_the_few_line_numbers_of_a_short_page_part_no_phrase(next_number):
+    sheet = Sheet()
+    for first, texts in ((1, PROSE), (next_number, ["That is agreed by the two sides, who", "sign below."])):
+        for at, text in enumerate(texts):
+            sheet.put(40, 100 + 14 * at, str(first + at), size=9)
+            sheet.put(72, 100 + 14 * at, text)
+        sheet.turn()
+    assert sheet.flow() == " ".join([*PROSE, "That is agreed by the two sides, who sign below."])
+
+
+def test_a_page_that_is_drawn_out_of_order_is_read_from_its_top():
+    sheet = Sheet()
+    for at in (1, 3, 0, 2):
+        sheet.line(100 + 30 * at, PROSE[at])
+    assert sheet.flow() == " ".join(PROSE)
+
+
+def test_widely_spaced_columns_whose_lines_take_turns_down_the_page_are_not_mixed():
+    sheet = Sheet()
+    for at, text in enumerate(PROSE):
+        sheet.put(*((40, 100 + 30 * at) if at < 2 else (310, 55 + 30 * at)), text, size=7)
+    assert sheet.flow() == " ".join(PROSE)
+
+
+def test_the_rest_of_a_footnote_from_the_page_before_leaves_the_flow():
+    sheet = Sheet().line(100, "The tenant", ("2", 4), " is liable for gross").rule((72, 675), (200, 675))
+    sheet.put(72, 688, "as the court held in the first case.", size=9)
+    sheet.line(700, ("2", 4)).put(77, 700, "Or the guarantor, if there is one.", size=9)
+    assert sheet.turn().line(100, "negligence alone.").flow() == "The tenant is liable for gross negligence alone."
+
+
 def test_line_numbers_that_are_typed_part_no_phrase():
     sheet = Sheet()
     for number, text in enumerate(PROSE * 3, 1):
