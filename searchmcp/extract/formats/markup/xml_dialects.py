@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 
 from searchmcp.extract.formats.markup.markup import heading_place
-from searchmcp.extract.formats.markup.xml_document import OFFICE_FIELDS, Document
+from searchmcp.extract.formats.markup.xml_document import OFFICE_COUNTS, OFFICE_FIELDS, Document
 from searchmcp.extract.formats.markup.xml_text import Collector, local_name
 from searchmcp.extract.formats.markup.xml_workbook import Workbook
 from searchmcp.extract.formats.office import runs
@@ -41,7 +41,7 @@ class _FictionBook(Document):
 class _WordProcessing(Document):
     """Word's and LibreOffice's single-file forms, which cut words into runs at will."""
 
-    unread = frozenset(
+    unread = OFFICE_COUNTS.union(
         {"binData", "binaryData", "binary-data", "fldData", "instrText", "posOffset", "settings"}
         | {"delText", "tracked-changes", "Fallback"}
     )
@@ -54,6 +54,7 @@ class _WordProcessing(Document):
     def __init__(self) -> None:
         super().__init__()
         self._paragraph_depth = 0
+        self._lacks_number = False
         # The style of the open run, or of the named style that is being defined.
         self._run_style = self._defined = ""
         self._named_styles: dict[str, str] = {}
@@ -72,11 +73,16 @@ class _WordProcessing(Document):
                 self._named_styles[self._defined] = self._run_style
         elif name == "t" and not self.unread_depth:
             self.styles[-1] = self._run_style
-            # Word 2003 saves a list's number as it was printed.
-            if any(map(str.isalnum, named.get("val", ""))):
-                self.words.append(named["val"] + " ")
-        elif name == "numPr" and self._paragraph_depth:
-            self.items.append(UNREAD_NUMBERS)
+            self._add_number(named.get("val"))
+        elif name in ("numPr", "listPr"):
+            self._lacks_number = self._paragraph_depth > 0
+
+    def _add_number(self, printed: str | None) -> None:
+        """Word 2003 saves a list's number or bullet as it was printed. Other programs do not."""
+        if printed is not None:
+            self._lacks_number = False
+            if any(map(str.isalnum, printed)):
+                self.words.append(f"{printed} ")
 
     def part_before(self, name: str, in_text: bool) -> None:
         if name in ("p", "h") or not self._paragraph_depth:
@@ -86,6 +92,8 @@ class _WordProcessing(Document):
         self._paragraph_depth += name in ("p", "h")
 
     def part_after(self, name: str, in_text: bool) -> None:
+        if self._lacks_number and name in ("numPr", "listPr"):
+            self.items.append(UNREAD_NUMBERS)
         self._paragraph_depth -= name in ("p", "h")
         if name in ("p", "h") or not self._paragraph_depth:
             super().part_after(name, False)

@@ -10,6 +10,10 @@ from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.items import Property
 
 OFFICE_FIELDS = MappingProxyType({"Title": "title", "Author": "author", "Subject": "subject"})
+# Properties that only count, and would be found as amounts.
+OFFICE_COUNTS = frozenset(
+    ("Pages", "Words", "Characters", "CharactersWithSpaces", "Lines", "Paragraphs", "TotalTime", "Revision", "Version")
+)
 _TABLES = ("tbl", "table")
 _ROWS = ("tr", "table-row")
 _CELLS = ("tc", "td", "th", "table-cell", "covered-table-cell")

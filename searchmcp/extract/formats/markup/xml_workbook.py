@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from searchmcp.extract.formats.markup.xml_document import OFFICE_FIELDS, Document
+from searchmcp.extract.formats.markup.xml_document import OFFICE_COUNTS, OFFICE_FIELDS, Document
 from searchmcp.extract.formats.markup.xml_text import local_name
 from searchmcp.extract.formats.office.grid import span
 from searchmcp.extract.formats.sheets import sheet_text
@@ -22,7 +22,7 @@ _NAMED_FORMATS = {
 
 
 class Workbook(Document):
-    unread = frozenset(("ExcelWorkbook", "OfficeDocumentSettings", "WorksheetOptions"))
+    unread = OFFICE_COUNTS | {"ExcelWorkbook", "OfficeDocumentSettings", "WorksheetOptions"}
     fields = OFFICE_FIELDS
 
     def __init__(self) -> None:

@@ -30,7 +30,7 @@ _BY_FIRST_SYMBOL = {
     "A": "upperLetter", "i": "lowerRoman", "I": "upperRoman", "１": "decimalFullWidth", "①": "decimalEnclosedCircle",
     "๑": "thaiNumbers", "ก": "thaiLetters", "१": "hindiNumbers", "١": "arabicIndic", "۱": "persian",
     "一": "chineseCounting", "甲": "ideographTraditional", "가": "ganada", "а": "russianLower", "А": "russianUpper",
-    "α": "lowerGreek", "One": "cardinalText", "First": "ordinalText", "1st": "ordinal",
+    "α": "lowerGreek", "*": "chicago", "One": "cardinalText", "First": "ordinalText", "1st": "ordinal",
 }  # fmt: skip
 
 

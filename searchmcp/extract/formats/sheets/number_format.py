@@ -7,6 +7,7 @@ number has a decimal point and commas between thousands, and a date is written a
 import operator
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from functools import lru_cache
 from math import isfinite
 from typing import NamedTuple
@@ -55,8 +56,11 @@ class _Section(NamedTuple):
 
 
 def general(value: float) -> str:
-    # Excel keeps 15 digits, which hides the noise of binary fractions.
-    return str(int(value)) if value.is_integer() and abs(value) < 1e18 else f"{value:.15g}"
+    if value.is_integer() and abs(value) < 1e18:
+        return str(int(value))
+    # Excel keeps 15 digits, which hides the noise of binary fractions. It turns to exponents later than Python does.
+    text = f"{value:.15g}"
+    return f"{Decimal(text):f}" if "e-0" in text else text
 
 
 def plain(value: float) -> Texts:

@@ -1,5 +1,6 @@
 """The rows of XLSX sheets, from their cells and the workbook's strings and number formats."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
@@ -12,6 +13,8 @@ from searchmcp.extract.formats.sheets.xlsx_scan import SheetScan, WrittenCell, c
 from searchmcp.extract.items import Item
 
 _ON = ("1", "true")
+# Up to 15 digits, with no needless zero.
+_SHOWN_AS_WRITTEN = re.compile(r"-?[1-9][0-9]{0,9}+(?:\.[0-9]{1,5}+(?<!0))?")
 _REMEMBERED_NUMBERS = 20_000
 
 
@@ -23,7 +26,7 @@ class _Numbers(dict[str, Texts]):
 
     def __missing__(self, value: str) -> Texts:
         try:
-            is_as_shown = self._write is plain and value.isdecimal() and value[0] != "0"
+            is_as_shown = self._write is plain and _SHOWN_AS_WRITTEN.fullmatch(value)
             texts = (value, "") if is_as_shown else self._write(float(value))
         except ValueError:
             texts = value, ""

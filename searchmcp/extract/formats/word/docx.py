@@ -1,12 +1,8 @@
 """Word documents: docx2python, on a tree that `mending` has rewritten. It is spared the paragraphs of plain text."""
 
-import io
 import re
 from collections.abc import Iterator
 from functools import cache
-
-from docx2python.docx_reader import DocxReader, File
-from docx2python.iterators import iter_paragraphs
 
 from searchmcp.errors import PasswordError, TooLargeError
 from searchmcp.extract.formats.office import charts, drawingml, embedded
@@ -85,17 +81,6 @@ def _text_by_oxide(source: Source, package: Package, main: str) -> list[Item]:
     return items
 
 
-class _Context(DocxReader):
-    """Keeps docx2python out of the package, whose parts it would unpack without limits."""
-
-    def __init__(self) -> None:
-        super().__init__(io.BytesIO(), duplicate_merged_cells=False)
-
-    @property
-    def numId2Attrs(self) -> dict:  # type: ignore[type-arg]
-        return {}
-
-
 class _Document:
     def __init__(self, package: Package, main: str) -> None:
         self._package = package
@@ -103,7 +88,6 @@ class _Document:
         styles = styles_by_id(self._optional_part("styles"))
         self._styles = ParagraphStyles(styles, self._optional_part("numbering"), cache(self._is_english))
         self._run_styles = RunStyles(styles)
-        self._file = File(_Context(), {"Id": "", "Type": "officeDocument", "Target": main, "dir": ""})
 
     def items(self) -> Iterator[Item]:
         flow, floating = self._story(self._main)
@@ -135,20 +119,16 @@ class _Document:
         mending.spell_out(root)
         # A cell that holds only its automatic number has no text of its own.
         read = {element: paragraph for element, paragraph in described.items() if paragraph.number}
-        for element, text in self._texts(root).items():
-            if text:
+        texts, others = mending.plain_paragraphs(root)
+        if others:
+            from searchmcp.extract.formats.word import content
+
+            texts.update(content.texts(others))
+        for element, pieces in texts.items():
+            if text := "".join(pieces):
                 known = described.get(element)
                 read[element] = Paragraph(text, *known[1:]) if known else Paragraph(text)
         return Story(root, read).paragraphs()
-
-    def _texts(self, root: Element) -> dict[Element | None, str | None]:
-        texts, others = mending.plain_paragraphs(root)
-        if others:
-            originals = dict(zip(copies := mending.flattened(others), others, strict=True))
-            for paragraph in iter_paragraphs(self._file.get_content(copies)):
-                if paragraph.elem in originals:
-                    texts[originals[paragraph.elem]] = "".join(paragraph.run_strings)
-        return texts
 
     def _tree(self, part: str, kept_styles: tuple[str, ...] = ()) -> Element:
         xml = slimmed(self._package.read(part, MAX_DOCUMENT_BYTES), kept_styles)

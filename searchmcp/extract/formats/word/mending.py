@@ -1,10 +1,9 @@
-"""Rewrites a WordprocessingML tree so that docx2python reads from it just what Word shows.
+"""Rewrites a WordprocessingML tree so that its text is just what Word shows.
 
 Mending the tree is surer than mending the text, where a marker cannot be told from the author's words.
-It is also quicker: lxml drops in C the formatting that docx2python would visit in Python.
 """
 
-from copy import copy
+from collections import defaultdict
 
 from lxml import etree
 
@@ -13,19 +12,8 @@ from searchmcp.extract.formats.office.package import Element, attribute, local_n
 
 # What would be read as text and is none of the paragraph's: a tab stop, a drawing, a reading above a word.
 _NOT_TEXT = ("tabs", "drawing", "pict", "object", "rt")
-_REMOVED = (
-    # Formatting.
-    "pPr", "rPr", "sectPr", "tblPr", "tblPrEx", "tblGrid", "trPr", "tcPr", "sdtPr", "sdtEndPr",
-    # Bookkeeping.
-    "commentRangeStart", "commentRangeEnd", "commentReference", "bookmarkStart", "bookmarkEnd",
-    "proofErr", "lastRenderedPageBreak", "instrText", "softHyphen",
-)  # fmt: skip
 # The formatting that was there before a tracked change.
 _FORMER_PROPERTIES = ("rPrChange", "pPrChange", "tcPrChange", "trPrChange")
-_UNWRAPPED = (
-    "r", "ins", "moveTo", "hyperlink", "smartTag", "fldSimple", "fldChar", "sdt", "sdtContent",
-    "tbl", "tr", "tc", "footnote", "endnote", "comment", "oMath", "oMathPara",
-)  # fmt: skip
 _CHARACTERS = {
     "noBreakHyphen": "-", "br": "\n", "cr": "\n", "tab": "\t", "ptab": "\t",
     "footnoteReference": runs.NOTE_MARK, "endnoteReference": runs.NOTE_MARK,
@@ -88,29 +76,21 @@ def spell_out(root: Element) -> None:
         element.tag = str(element.tag).removesuffix(name) + "t"
 
 
-def plain_paragraphs(root: Element) -> tuple[dict[Element | None, str | None], list[Element]]:
-    """The text of each paragraph that is one stretch of plain text, and the other paragraphs that have any."""
-    paragraph = namespace(root) + "p"
-    texts: dict[Element | None, str | None] = {}
+def plain_paragraphs(root: Element) -> tuple[dict[Element | None, list[str]], list[Element]]:
+    """The text of each paragraph that is only runs of text, in pieces, and the other paragraphs that have any."""
+    word = namespace(root)
+    paragraph, wrappers = word + "p", {word + name for name in ("r", "hyperlink", "ins")}
+    texts: dict[Element | None, list[str]] = defaultdict(list)
     others: dict[Element, None] = {}
     for piece in root.iter("{*}t", "{*}checkBox", "{*}ddList"):
         parent = piece.getparent()
-        if parent is not None and parent.tag == paragraph and parent not in texts:
-            texts[parent] = piece.text
+        while parent is not None and parent.tag in wrappers:
+            parent = parent.getparent()
+        if parent is not None and parent.tag == paragraph:
+            texts[parent].append(piece.text or "")
         elif (holder := next(piece.iterancestors(paragraph), None)) is not None:
             others[holder] = None
     return texts, list(others)
-
-
-def flattened(paragraphs: list[Element]) -> Element:
-    """A tree of copies of these paragraphs, which hold only their own text and form fields."""
-    root = paragraphs[0].makeelement(namespace(paragraphs[0]) + "body", nsmap=paragraphs[0].nsmap)
-    root.extend(map(copy, paragraphs))
-    for inner in root.findall("*//{*}p"):
-        inner.clear()
-    etree.strip_elements(root, *_any_namespace(_REMOVED), with_tail=False)
-    etree.strip_tags(root, *_any_namespace(_UNWRAPPED))
-    return root
 
 
 def _join_to_next(paragraph: Element) -> None:

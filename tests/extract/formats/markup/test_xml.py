@@ -41,6 +41,14 @@ def test_text(markup, text):
     assert (text_of(part), part.status) == (text, Status.INDEXED)
 
 
+@pytest.mark.parametrize(
+    ("printed", "text", "status"), [('<t val="2.1"/>', "2.1 Fees", Status.INDEXED), ("", "Fees", Status.PARTLY_READ)]
+)
+def test_words_list_numbers_are_read_or_counted(printed, text, status):
+    part = read(f"<w:wordDocument {WORD}><Words>1</Words><p><listPr>{printed}</listPr><t>Fees</t></p></w:wordDocument>")
+    assert (text_of(part), part.status) == (text, status)
+
+
 def test_attribute_values_are_kept_out_of_the_flow():
     assert read('<r xml:lang="en">pay <sms from="Ann" body="Call me"/>now</r>').blocks == [
         Block("pay now\n\n"),

@@ -5,7 +5,7 @@ import pytest
 from searchmcp.errors import DamagedError, PasswordError, TooLargeError
 from searchmcp.extract.formats.office.compound_file import compound_file
 from searchmcp.extract.formats.office.numerals import UNREAD_NUMBERS, numeral
-from searchmcp.extract.formats.word import docx
+from searchmcp.extract.formats.word import docx, mending
 from searchmcp.extract.items import Dates, OcrPage
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
@@ -53,11 +53,12 @@ def build(body, prolog="", names=None, **related):
     return ooxml("word/document.xml", parts)
 
 
-@pytest.fixture(params=["slimmed", "as written"])
+@pytest.fixture(params=["as usual", "all by docx2python"])
 def read(request, monkeypatch):
-    """Plain text takes a shorter way, which must end where docx2python's does."""
-    if request.param == "as written":
+    """Plain text takes a shorter way, which must end in the same place."""
+    if request.param != "as usual":
         monkeypatch.setattr(docx, "slimmed", lambda xml, kept_styles: xml)
+        monkeypatch.setattr(mending, "plain_paragraphs", lambda root: ({}, list(root.iter("{*}p"))))
     return lambda *body, **related: Reading(docx, build("".join(body), **related))
 
 
