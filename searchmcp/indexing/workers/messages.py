@@ -1,4 +1,4 @@
-"""What passes over a worker's pipes: pickles, each after its length."""
+"""What passes over a worker's pipes: pickles, each after its length. Lots go in, and lists of results come out."""
 
 import pickle
 from typing import IO, Any, NamedTuple
@@ -15,6 +15,8 @@ class Lot(NamedTuple):
     factory: HandlerFactory | None
     arguments: list[Any]
     has_time_to_spare: bool
+    # Results may be sent several at a time. If the worker dies, it is then not known on which task.
+    may_hold_results: bool
 
 
 class Notice(NamedTuple):

@@ -8,10 +8,13 @@ from typing import Any
 
 from searchmcp.errors import SearchMcpError
 from searchmcp.indexing.workers.executor import Crash, Delivery, HandlerFactory, Partial, Task
+from searchmcp.indexing.workers.messages import Lot
 from searchmcp.indexing.workers.process import WorkerConfig, WorkerDied, WorkerProcess
 
 # A worker is sent tasks in lots of at most this many, and this cost.
 _TASKS_AT_ONCE, LOT_COST = 128, 400_000
+# In a lot of at least this many, the tasks are so short that their results are sent together.
+_MANY_TASKS = 16
 # Starting a worker takes about as long as a task of this cost.
 _WORKER_COST = 300_000
 # The most that waits in memory: tasks to be started, and results to be taken.
@@ -142,16 +145,17 @@ class ProcessPool:
         suspect = None
         while lot and not self._is_closed:
             worker = worker or self._hire()
+            may_hold_results = suspect is None and len(lot) >= _MANY_TASKS
             try:
-                if self._run_on(worker, lot):
+                if self._run_on(worker, lot, may_hold_results):
                     return worker
                 lot.clear()
             except WorkerDied:
-                # The task may be innocent, since the system or a person can kill a worker too.
-                if self._is_closed or not (worker.stalled or lot[0] is suspect):
+                # The task may be innocent: a later one's fault lost its result, or a person killed the worker.
+                if self._is_closed or may_hold_results or not (worker.stalled or lot[0] is suspect):
                     suspect = lot[0]
                 elif worker.has_started:
-                    self._deliver(lot.popleft(), Crash(worker.stalled), 0)
+                    self._deliver([(lot.popleft(), Crash(worker.stalled))], 0)
                 else:
                     self._dismiss(worker)
                     raise SearchMcpError("a worker process could not start. Its error output says why.") from None
@@ -159,26 +163,23 @@ class ProcessPool:
             worker = None
         return worker
 
-    def _run_on(self, worker: WorkerProcess, lot: deque[Task]) -> bool:
+    def _run_on(self, worker: WorkerProcess, lot: deque[Task], may_hold_results: bool) -> bool:
         """False if a task was left at a resumable point, and the worker is still busy with it."""
-        assert self._factory
         has_backlog = self._delivered_bytes >= _BATCH_BYTES
-        worker.submit(self._factory, [task.argument for task in lot], has_time_to_spare=has_backlog)
+        worker.submit(Lot(self._factory, [task.argument for task in lot], has_backlog, may_hold_results))
         while lot:
-            result, size = worker.receive()
-            if isinstance(result, Partial):
-                self._deliver(lot[0], result, size)
-                if result.is_resumable and self._is_winding_down:
-                    return False
-            else:
-                self._deliver(lot.popleft(), result, size)
+            results, size = worker.receive()
+            self._deliver([(lot[0] if isinstance(each, Partial) else lot.popleft(), each) for each in results], size)
+            if isinstance(results[-1], Partial) and results[-1].is_resumable and self._is_winding_down:
+                return False
         return True
 
-    def _deliver(self, task: Task, result: Any, size: int) -> None:
+    def _deliver(self, results: list[tuple[Task, Any]], size: int) -> None:
+        # The tasks' own size counts too, so that the queue is filled again before it runs dry.
+        size = max(size, sum(task.size for task, _ in results))
         with self._changed:
-            self._deliveries.append(Delivery(task.argument, result))
-            # A task's own size counts too, so that the queue is filled again before it runs dry.
-            before, self._delivered_bytes = self._delivered_bytes, self._delivered_bytes + max(size, task.size)
+            self._deliveries += [Delivery(task.argument, result) for task, result in results]
+            before, self._delivered_bytes = self._delivered_bytes, self._delivered_bytes + size
             if before < _BATCH_BYTES <= self._delivered_bytes:
                 self._changed.notify_all()
             while self._delivered_bytes >= _RESULT_BYTES and not self._is_closed:

@@ -68,27 +68,27 @@ class WorkerProcess:
         self._waiting_since: float | None = None
         self.has_started = self.stalled = False
 
-    def submit(self, factory: HandlerFactory, arguments: list[Any], *, has_time_to_spare: bool) -> None:
+    def submit(self, lot: messages.Lot) -> None:
         assert self._process.stdin
-        lot = messages.Lot(None if factory is self._factory else factory, arguments, has_time_to_spare)
-        self._factory = factory
+        is_known, self._factory = lot.factory is self._factory, lot.factory
         try:
-            messages.write(self._process.stdin, lot)
+            messages.write(self._process.stdin, lot._replace(factory=None) if is_known else lot)
         except OSError as error:
             raise WorkerDied from error
 
-    def receive(self) -> tuple[Any, int]:
-        """The next result or piece of one, and its size in bytes."""
+    def receive(self) -> tuple[list[Any], int]:
+        """The next results, or pieces of them, and their size in bytes."""
         assert self._process.stdout
         try:
             while True:
                 self._waiting_since = time.monotonic()
-                message, size = messages.read(self._process.stdout)
+                received, size = messages.read(self._process.stdout)
                 self.has_started = True
-                if not isinstance(message, messages.Notice):
-                    return message, size
-                if message.text:
-                    _log.log(message.level, "%s", message.text)
+                # A notice is sent at once, so nothing follows it.
+                if isinstance(received[-1], messages.Notice) and (notice := received.pop()).text:
+                    _log.log(notice.level, "%s", notice.text)
+                if received:
+                    return received, size
         except (OSError, EOFError) as error:
             raise WorkerDied from error
         finally:

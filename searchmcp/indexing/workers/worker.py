@@ -16,6 +16,8 @@ from searchmcp.indexing.workers import messages
 
 _MEMORY_BYTES = 4 << 30
 _HEARTBEAT_SECONDS = 0.25
+# To send a small file's result by itself takes longer than to read the file.
+_HOLD_SECONDS = 0.02
 _PR_SET_PDEATHSIG = 1
 
 
@@ -35,8 +37,9 @@ def main() -> None:
             if lot.factory:
                 handler = lot.factory(channel)
             channel.has_time_to_spare = lot.has_time_to_spare
-            for argument in lot.arguments:
-                channel.send(handler(argument))
+            for argument in lot.arguments[:-1]:
+                channel.hold(handler(argument), _HOLD_SECONDS if lot.may_hold_results else 0.0)
+            channel.send(handler(lot.arguments[-1]))
     except Exception as error:
         log_fault(error)
         os._exit(1)
@@ -50,12 +53,19 @@ class _Channel(logging.Handler):
         self._pipe = pipe
         self.has_time_to_spare = False
         self._sending = threading.Lock()
+        self._held: list[object] = []
         self._last_sent = float("-inf")
 
     def send(self, message: object) -> None:
+        self.hold(message, 0.0)
+
+    def hold(self, message: object, seconds: float) -> None:
+        """Send it with those that follow, unless nothing has been sent for that long."""
         with self._sending:
-            messages.write(self._pipe, message)
-        self._last_sent = time.monotonic()
+            self._held.append(message)
+            if time.monotonic() - self._last_sent >= seconds:
+                messages.write(self._pipe, self._held)
+                self._held, self._last_sent = [], time.monotonic()
 
     def heartbeat(self) -> None:
         if time.monotonic() - self._last_sent > _HEARTBEAT_SECONDS:
