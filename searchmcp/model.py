@@ -142,6 +142,10 @@ class Scope(NamedTuple):
     erase: tuple[str, ...] = ()
 
 
+# A file's path, size and stamp. A plain tuple, since there can be a million.
+Seen = tuple[str, int, int]
+
+
 class FileFacts(NamedTuple):
     path: str
     size: int

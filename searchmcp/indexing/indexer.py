@@ -1,7 +1,7 @@
 """One round of a job, step by step. The caller holds the writer's lock, and decides which steps to take.
 
 Everything to be read is first marked `pending`. A round can so be dropped at any point, and the next
-one goes on from its last commit.
+one goes on from its last commit. Each pass is imported when it has work, since most rounds find none.
 """
 
 import threading
@@ -16,18 +16,14 @@ from searchmcp.indexing.discover import survey
 from searchmcp.indexing.discover.diff import Changes
 from searchmcp.indexing.discover.rules import ScopeRules
 from searchmcp.indexing.passes import base
-from searchmcp.indexing.passes.analyse import AnalysePass
-from searchmcp.indexing.passes.extract import ExtractPass
-from searchmcp.indexing.passes.ocr import OcrPass
 from searchmcp.indexing.passes.ocr_waiting import languages_of
-from searchmcp.indexing.workers.cluster import ClusterExecutor
 from searchmcp.indexing.workers.executor import Executor
 from searchmcp.indexing.workers.pool import ProcessPool
 from searchmcp.indexing.workers.process import WorkerConfig
 from searchmcp.indexing.workers.scratch import scratch_folder
-from searchmcp.model import Progress
+from searchmcp.model import Progress, Seen
 from searchmcp.settings import Settings
-from searchmcp.store import compaction, scope_changes, state, stored_parts
+from searchmcp.store import compaction, ocr_pages, scope_changes, state, stored_parts
 from searchmcp.store.snapshot import hidden_folders
 from searchmcp.store.transactions import Transactions
 from searchmcp.store.writer import Writer
@@ -52,21 +48,22 @@ class Indexer:
         self._database = self._transactions.database
         # Whether some file changed while it was read, and should be looked at again.
         self.saw_change = False
-        self._to_read: list[state.Seen] = []
+        self._to_read: list[Seen] = []
         self._rereading = survey.Rereading([], [], [])
 
     def close(self) -> None:
         self._resources.close()
 
     def erase(self) -> None:
-        removal.screen(self._transactions, self._writer(), self._settings)
-        removal.erase(self._transactions, self._writer(), self._settings)
+        if removal.needs_screening(self._database, self._settings):
+            removal.screen(self._transactions, self._writer())
+        if state.scope(self._database).erase:
+            removal.erase(self._transactions, self._writer(), self._settings)
 
     def discover(self, under: Collection[str], made: survey.Survey | None, *, was_asked: bool) -> None:
         """Record the changes at or below `under`. A survey that was `made` serves if the index is as it was."""
         if made is None or made.revision != self._transactions.revision:
-            hidden = hidden_folders(self._database, self._settings.more_folders)
-            paths = [""] if state.has_pending(self._database, hidden) else under
+            paths = [""] if state.has_pending(self._database, self._hidden()) else under
             made = survey.survey(
                 survey.baseline(self._database, self._settings, paths), self._settings, retry_failed=True
             )
@@ -74,6 +71,8 @@ class Indexer:
         changes = made.changes
         spoken_for = changes.paths() if self._rereading.files else set()
         self._to_read = changes.to_read + [seen for seen in self._rereading.files if seen[0] not in spoken_for]
+        if self._to_read:
+            self._pool.prepare(len(self._to_read), sum(seen[1] for seen in self._to_read))
         self._record(changes)
         compaction.note_checked(self._transactions)
 
@@ -82,6 +81,8 @@ class Indexer:
         if self._settings.index_secrets:
             removal.note_unscreened(self._transactions)
         if self._to_read:
+            from searchmcp.indexing.passes.extract import ExtractPass
+
             work = ExtractPass(
                 self._writer(),
                 self._settings,
@@ -103,13 +104,22 @@ class Indexer:
     def analyse(self, should_yield: Callable[[], bool]) -> bool:
         if not stored_parts.has_unanalysed(self._database):
             return True
+        from searchmcp.indexing.passes.analyse import AnalysePass
+
         work = AnalysePass(self._writer(), keeps_secrets=self._settings.index_secrets, pause=self._controls.pause)
         return self._run(work, self._pool, should_yield)
 
     def read_scans(self, should_yield: Callable[[], bool]) -> bool:
-        hidden = hidden_folders(self._database, self._settings.more_folders)
-        cluster = self._cluster()
-        work = OcrPass(self._writer(), self._settings, hidden, cluster.capabilities if cluster else None)
+        if not ocr_pages.outcomes(self._database):
+            return True
+        from searchmcp.indexing.passes.ocr import OcrPass
+        from searchmcp.indexing.workers.cluster import ClusterExecutor
+
+        cluster = None
+        if address := self._settings.cluster:
+            cluster = ClusterExecutor(address, self._pool, languages_of(self._database, self._settings))
+            self._resources.callback(cluster.close)
+        work = OcrPass(self._writer(), self._settings, self._hidden(), cluster.capabilities if cluster else None)
         if not work.pages:
             return True
         is_complete = self._run(work, cluster or self._pool, should_yield)
@@ -126,13 +136,11 @@ class Indexer:
     @cached_property
     def _pool(self) -> ProcessPool:
         config = WorkerConfig.of(self._settings, self._resources.enter_context(scratch_folder()))
+        config = config._replace(preload="searchmcp.indexing.passes.read_file")
         return self._resources.enter_context(closing(ProcessPool(self._settings.workers, config)))
 
-    def _cluster(self) -> ClusterExecutor | None:
-        if not self._settings.cluster:
-            return None
-        cluster = ClusterExecutor(self._settings.cluster, self._pool, languages_of(self._database, self._settings))
-        return self._resources.enter_context(closing(cluster))
+    def _hidden(self) -> tuple[str, ...]:
+        return hidden_folders(self._database, self._settings.more_folders)
 
     def _run(self, work: base.Pass, executor: Executor, should_yield: Callable[[], bool]) -> bool:
         return base.run(work, executor, should_yield, self._controls.stop.is_set)

@@ -18,8 +18,6 @@ def erase(transactions: Transactions, writer: Writer, settings: Settings) -> Non
     """Finish the removals that were asked for, and wipe. The caller holds the writer's lock."""
     database = transactions.database
     scope = state.scope(database)
-    if not scope.erase:
-        return
     rules, hidden = ScopeRules(scope), hidden_folders(database, settings.more_folders)
     for path in scope.erase:
         # A path may have been added again since. A folder that we were not given meets the patterns later.
@@ -45,14 +43,12 @@ def needs_screening(database: Database, settings: Settings) -> bool:
     return not settings.index_secrets and database.meta(_SCREENED) != secrets.VERSION
 
 
-def screen(transactions: Transactions, writer: Writer, settings: Settings) -> None:
+def screen(transactions: Transactions, writer: Writer) -> None:
     """Where text was stored without today's check for secrets, put it through that check.
 
     Files that their names give away lose their text here. The analyse pass looks into the rest.
     """
     database = transactions.database
-    if not needs_screening(database, settings):
-        return
     named = [path for path, _, _ in state.files_under(database, "") if secrets.by_name(path)]
     for file in writer.files(named).values():
         writer.mark_pending([file.path])

@@ -6,7 +6,7 @@ from operator import add, floordiv
 
 from searchmcp.store.connection import Database, Row
 from searchmcp.store.snapshot import id_list
-from searchmcp.text.analysis import Analysis
+from searchmcp.text.record import Analysis
 
 # Rows in a block of `text_values`. A range costs a seek for each block, and dropping a part a scan of its own.
 BLOCK_ROWS = 32_768

@@ -7,7 +7,7 @@ from searchmcp.store import analysis, inventory
 from searchmcp.store.connection import Database, Row
 from searchmcp.store.snapshot import id_list
 from searchmcp.text import fold
-from searchmcp.text.analysis import Analysis
+from searchmcp.text.record import Analysis
 
 _FTS_COLUMNS = ", ".join(FIELD_COLUMNS.values())
 _FTS_INSERT = f"INSERT INTO documents_fts (rowid, {_FTS_COLUMNS}) SELECT id, {_FTS_COLUMNS} FROM documents_source"

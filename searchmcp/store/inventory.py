@@ -13,11 +13,12 @@ from searchmcp.paths import pattern_matcher
 from searchmcp.store.cache import fact
 from searchmcp.store.connection import Database
 from searchmcp.store.snapshot import Snapshot, id_list
-from searchmcp.text import analysis, fold
+from searchmcp.text import fold, record
 
 READ = str(tuple(status.value for status in model.READ))
-# Takes the values of `text_versions`.
-UNANALYSED = "(folding, analysis) < (?, ?)"
+# The ids of such parts. It takes the values of `text_versions`. Given one condition, SQLite goes through every part.
+UNANALYSED = """SELECT id FROM parts WHERE folding < ?1
+    UNION ALL SELECT id FROM parts WHERE folding = ?1 AND analysis < ?2"""
 _ORDERS = {"path": "path, inner_path", "modified": "modified DESC, path, inner_path"}
 
 
@@ -80,14 +81,13 @@ def searched(snapshot: Snapshot) -> frozenset[int]:
 @fact
 def unanalysed(snapshot: Snapshot) -> frozenset[int]:
     """Documents whose values and capitals are not worked out yet."""
-    sql = f"""SELECT json_group_array(d.id) FROM parts p CROSS JOIN documents d ON d.part_id = p.id
-        WHERE {UNANALYSED} AND d.tokens"""
+    sql = f"SELECT json_group_array(id) FROM documents WHERE part_id IN ({UNANALYSED}) AND tokens"
     return _ids(snapshot, sql, *text_versions())
 
 
 def text_versions() -> tuple[int, int]:
     """Those of the folding and the analysis. What later releases made is left as it is."""
-    return fold.VERSION, analysis.VERSION
+    return fold.VERSION, record.VERSION
 
 
 def lengths(snapshot: Snapshot, ids: Collection[int]) -> dict[int, int]:

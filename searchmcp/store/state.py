@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from searchmcp.model import Progress, Scope
+from searchmcp.model import Progress, Scope, Seen
 from searchmcp.paths import is_under
 from searchmcp.store.connection import Database
 from searchmcp.store.inventory import under
@@ -12,8 +12,6 @@ from searchmcp.store.snapshot import id_list
 
 # Keys of the `meta` table.
 OCR_LANGUAGES, SECRETS_ARE_KEPT = "ocr_languages", "secrets_are_kept"
-# A file's path, size and stamp. A plain tuple, since there can be a million.
-Seen = tuple[str, int, int]
 
 
 class Recorded(NamedTuple):
@@ -25,6 +23,8 @@ class Recorded(NamedTuple):
     # Their last reading met a failure that may pass.
     failed: set[str]
     folders: dict[str, str]
+    # How many each of the paths has, beside those of another inside it.
+    counts: dict[str, int]
 
     def is_pending(self, path: str) -> bool:
         return self.stamps.get(path, 0) is None
@@ -57,9 +57,14 @@ def more_folders(database: Database) -> dict[str, str]:
 
 def recorded(database: Database, paths: Iterable[str], hidden: Sequence[str]) -> Recorded:
     folders = database.mapping("SELECT path, identity FROM folders")
-    found = Recorded({}, set(), set(), {path: known for path, known in folders.items() if not is_hidden(path, hidden)})
-    for where, values in (under(path, hidden) for path in paths):
-        found.stamps.update(database.mapping(f"SELECT path, stamp FROM files WHERE {where}", *values))
+    folders = {path: known for path, known in folders.items() if not is_hidden(path, hidden)}
+    found = Recorded({}, set(), set(), folders, {})
+    # The innermost first, so that each file counts for the nearest path above it.
+    for root in sorted(paths, key=len, reverse=True):
+        where, values = under(root, hidden)
+        before = len(found.stamps)
+        found.stamps.update(database.rows(f"SELECT path, stamp FROM files WHERE {where}", *values))
+        found.counts[root] = len(found.stamps) - before
         sql = f"SELECT path, status, size FROM files WHERE unsettled AND status <> 'pending' AND {where}"
         for path, status, size in database.rows(sql, *values):
             if status == "offline":

@@ -24,13 +24,12 @@ class Unanalysed(NamedTuple):
 
 def unanalysed(database: Database) -> list[Row]:
     """As rows in the shape of `Unanalysed`. Parts that no document shows count too: a renamed file may claim them."""
-    sql = f"SELECT {', '.join(Unanalysed._fields)} FROM parts WHERE {inventory.UNANALYSED} ORDER BY +id"
+    sql = f"SELECT {', '.join(Unanalysed._fields)} FROM parts WHERE id IN ({inventory.UNANALYSED}) ORDER BY id"
     return list(database.rows(sql, *inventory.text_versions()))
 
 
 def has_unanalysed(database: Database) -> bool:
-    sql = f"SELECT 1 FROM parts WHERE {inventory.UNANALYSED} LIMIT 1"
-    return database.row(sql, *inventory.text_versions()) is not None
+    return database.row(f"{inventory.UNANALYSED} LIMIT 1", *inventory.text_versions()) is not None
 
 
 def segment_rows(database: Database, parts: Collection[int]) -> list[Row]:

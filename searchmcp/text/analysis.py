@@ -4,36 +4,19 @@ import json
 import marshal
 import struct
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, chain
-from typing import NamedTuple
+from itertools import accumulate
 
 from searchmcp.model import CONTENT, Segment
 from searchmcp.text import capitals
 from searchmcp.text.fold import fold_for_analysis
+from searchmcp.text.record import Analysis
 from searchmcp.text.tokens import FIELD_BITS, count_between
 from searchmcp.text.values.cells import scan_cells
 from searchmcp.text.values.conventions import Conventions
 from searchmcp.text.values.scan import Fields, scan
 
-# Raise this when the same text would be analysed differently: stored parts are then analysed again.
-VERSION = 1
-
 # Segments are read together, since a date may run on from one into the next, up to about this length.
 _STRETCH_CHARACTERS = 500_000
-
-
-class Analysis(NamedTuple):
-    """One part's rows, in the shapes that schema/002_values.sql describes."""
-
-    capitals: bytes
-    spellings: str | None
-    row_starts: bytes
-    # In order, in marshalled lists. As tuples, those of a large sheet would take hundreds of megabytes.
-    values: list[bytes]
-    value_count: int
-
-    def each_value(self) -> Iterator[Fields]:
-        return chain.from_iterable(map(marshal.loads, self.values))
 
 
 def analyse(segments: Sequence[Segment]) -> Analysis:

@@ -12,7 +12,7 @@ from kit.client import SEARCHMCP
 
 from searchmcp import DeleteRequest, InfoRequest, ReadRequest, Settings
 from searchmcp.errors import ArgumentError, PathError, SettingsError
-from searchmcp.indexing.discover import walk
+from searchmcp.indexing.discover import shared_walk, walk
 from tests.library import Library
 
 
@@ -78,6 +78,27 @@ def test_another_folder_under_the_same_name_is_refused_and_a_moved_one_is_follow
         shutil.rmtree(tmp_path / "hr")
         other.index()
         assert other.found("fee") == ["@hr/pay.txt", "a.txt"] and faults("extract") == []
+
+
+def test_a_further_folder_that_was_never_there_is_counted_until_it_comes(tmp_path):
+    with Library(tmp_path, more_folders=(("nas", str(tmp_path / "nas")),)) as library:
+        assert library.index({"a.txt": "fee"}).gaps.coverage == {"documentsSearched": 1, "offline": 1}
+        assert library.update() == (0, 0, 0) and library.statuses()["@nas"] == "offline"
+        (tmp_path / "nas").mkdir()
+        (tmp_path / "nas" / "b.txt").write_text("fee")
+        library.update()
+        assert library.coverage() == {"documentsSearched": 2}
+
+
+def test_a_walk_that_is_shared_among_processes_sees_what_one_process_sees(library, monkeypatch):
+    library.index({f"d{n}/in/{name}": f"fee {n}" for n in range(60) for name in ("a.txt", "b.log")}, exclude=["*.log"])
+    for number in range(60):
+        library.write({f"d{number}/in/a.txt": "changed", f"d{number}/.c.txt.icloud": "", f"d{number}/d.log": "out"})
+    monkeypatch.setattr(shared_walk, "FILES_PER_PROCESS", 10)
+    assert library.update() == (0, 60, 0)
+    assert library.coverage() == {"documentsSearched": 60, "offline": 60}
+    monkeypatch.undo()
+    assert library.update() == (0, 0, 0) and library.coverage() == {"documentsSearched": 60, "offline": 60}
 
 
 def test_a_folder_inside_another_is_counted_once(tmp_path):

@@ -1,13 +1,13 @@
 """Compares what a walk sees with what the index recorded. It touches neither."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from searchmcp.indexing.discover.walk import FolderWalk
-from searchmcp.model import Status
+from searchmcp.indexing.discover.walk import Notes
+from searchmcp.model import Seen, Status
 from searchmcp.paths import ancestors, is_under
-from searchmcp.store.state import Recorded, Seen
+from searchmcp.store.state import Recorded
 
 
 @dataclass
@@ -44,26 +44,33 @@ class Changes:
         return any(lists)
 
 
-def compare(walk: FolderWalk, roots: Sequence[str], recorded: Recorded, *, retry_failed: bool) -> Changes:
+def compare(
+    files: Iterable[list[Seen]], notes: Notes, roots: Sequence[str], recorded: Recorded, *, retry_failed: bool
+) -> Changes:
+    """`notes` are those of the walk that gives `files`."""
     changes = Changes()
     unseen = recorded.stamps.copy()
     special = recorded.offline | recorded.failed if retry_failed else recorded.offline
-    for seen in walk.files(roots):
-        if unseen.pop(seen[0], None) != seen[2]:
-            changes.to_read.append(seen)
-        elif seen[0] in special:
-            if seen[0] in recorded.offline:
-                changes.back_online.append(seen[0])
-            else:
+    for some in files:
+        for seen in some:
+            if unseen.pop(seen[0], None) != seen[2]:
                 changes.to_read.append(seen)
-    for path, (status, reason) in walk.passed_over.items():
+            elif seen[0] in special:
+                if seen[0] in recorded.offline:
+                    changes.back_online.append(seen[0])
+                else:
+                    changes.to_read.append(seen)
+    for path, (status, reason) in notes.passed_over.items():
         # A file that is out of sight for now keeps its text, as those in such a folder do.
-        if path in walk.unreachable and recorded.stamps.get(path, _stamp(reason)) != _stamp(reason):
+        if path in notes.unreachable and recorded.stamps.get(path, _stamp(reason)) != _stamp(reason):
             continue
         if unseen.pop(path, None) != _stamp(reason):
             changes.passed_over.append((path, _stamp(reason), status, reason))
-    _sort_unseen(changes, walk, recorded, [*unseen, *(walk.placeholders.keys() - recorded.stamps.keys())])
-    _compare_folders(changes, walk, roots, recorded)
+    # A folder that was never seen has no files to count, and counts as one itself.
+    never_seen = [root for root in roots if root and root in notes.unreachable and not recorded.counts[root]]
+    unknown = [p for p in (*notes.placeholders, *never_seen) if p not in recorded.stamps and p not in notes.passed_over]
+    _sort_unseen(changes, notes, recorded, [*unseen, *unknown])
+    _compare_folders(changes, notes, roots, recorded)
     return changes
 
 
@@ -71,8 +78,8 @@ def _stamp(reason: str) -> int:
     return zlib.crc32(reason.encode())
 
 
-def _sort_unseen(changes: Changes, walk: FolderWalk, recorded: Recorded, unseen: Sequence[str]) -> None:
-    out_of_sight = walk.unreachable | walk.placeholders
+def _sort_unseen(changes: Changes, notes: Notes, recorded: Recorded, unseen: Sequence[str]) -> None:
+    out_of_sight = notes.unreachable | notes.placeholders
     for path in unseen:
         reason = next(filter(None, map(out_of_sight.get, ancestors(path))), None) if out_of_sight else None
         if reason is None:
@@ -81,12 +88,12 @@ def _sort_unseen(changes: Changes, walk: FolderWalk, recorded: Recorded, unseen:
             changes.offline[path] = reason
 
 
-def _compare_folders(changes: Changes, walk: FolderWalk, roots: Sequence[str], recorded: Recorded) -> None:
-    changes.folders = {path: now for path, now in walk.folders.items() if recorded.folders.get(path) != now}
+def _compare_folders(changes: Changes, notes: Notes, roots: Sequence[str], recorded: Recorded) -> None:
+    changes.folders = {path: now for path, now in notes.folders.items() if recorded.folders.get(path) != now}
     changes.forgotten_folders = [
         path
-        for path in recorded.folders.keys() - walk.folders.keys()
-        if any(is_under(path, root) for root in roots) and not walk.unreachable.keys() & ancestors(path)
+        for path in recorded.folders.keys() - notes.folders.keys()
+        if any(is_under(path, root) for root in roots) and not notes.unreachable.keys() & ancestors(path)
     ]
     for root in changes.folders.keys() & recorded.folders.keys() & set(roots):
         held = sum(is_under(path, root) for path in recorded.stamps)

@@ -6,8 +6,9 @@ from contextlib import suppress
 
 from searchmcp.indexing.discover import stamps
 from searchmcp.indexing.passes import opening
+from searchmcp.model import Seen
 from searchmcp.paths import Folders, ancestors
-from searchmcp.store.state import Removals, Seen
+from searchmcp.store.state import Removals
 
 
 def folders_above(folders: Folders, removed: Sequence[str]) -> dict[str, str]:

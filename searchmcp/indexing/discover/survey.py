@@ -8,14 +8,15 @@ from typing import NamedTuple
 from searchmcp.errors import SettingsError
 from searchmcp.indexing import extractor_versions
 from searchmcp.indexing.discover.diff import Changes, compare
-from searchmcp.indexing.discover.walk import FolderWalk
-from searchmcp.model import Scope
+from searchmcp.indexing.discover.shared_walk import sharing
+from searchmcp.indexing.discover.walk import FolderWalk, Plan
+from searchmcp.model import Scope, Seen
 from searchmcp.paths import ancestors, is_under
 from searchmcp.settings import Settings
 from searchmcp.store import state
 from searchmcp.store.connection import Database
 from searchmcp.store.snapshot import hidden_folders
-from searchmcp.store.state import Recorded, Removals, Seen
+from searchmcp.store.state import Recorded, Removals
 
 
 class Baseline(NamedTuple):
@@ -67,9 +68,10 @@ def rereading(database: Database, settings: Settings, *, was_asked: bool) -> Rer
 
 
 def survey(known: Baseline, settings: Settings, *, retry_failed: bool) -> Survey:
-    folders, started = settings.folders(), time.monotonic()
-    walk = FolderWalk(folders, known.scope, known.recorded.folders, settings.passwords_file)
-    changes = compare(walk, known.roots, known.recorded, retry_failed=retry_failed)
+    started = time.monotonic()
+    walk = FolderWalk(Plan(settings.folders(), known.scope, known.recorded.folders, settings.passwords_file))
+    files = walk.files(known.roots, sharing(walk, known.recorded.counts, settings.workers))
+    changes = compare(files, walk.notes, known.roots, known.recorded, retry_failed=retry_failed)
     seconds = time.monotonic() - started
     changes.new_folders = known.new_folders
     if known.removals:

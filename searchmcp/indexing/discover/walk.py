@@ -5,21 +5,23 @@ import os
 import re
 import stat
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any, NamedTuple
 
 from searchmcp.errors import cause_of
 from searchmcp.indexing.discover import stamps
 from searchmcp.indexing.discover.rules import Exclusion, ScopeRules
-from searchmcp.model import Scope, Status
+from searchmcp.model import Scope, Seen, Status
 from searchmcp.paths import Folders, contains, from_system, is_under, literal
-from searchmcp.store.state import Seen
 
 _PASSED_OVER = frozenset({"node_modules", "__pycache__"})
 _HIDDEN = (".", "~$")
 _PLACEHOLDER = "it is only in the cloud: download it, or have its folder kept on this device"
+_MISSING = "the folder is missing"
 _PASSWORDS = "it is the file of passwords"
+_ENOUGH_TO_SHARE = 48
 # A document that Apple's programs saved as a folder. One file has its text, and the rest are its
 # pictures, and previews and settings that would pass for documents.
 _BUNDLES = (".pages", ".numbers", ".key")
@@ -27,64 +29,99 @@ _BUNDLE_TEXTS = frozenset({"Index.zip", "index.xml.gz", "index.apxl.gz"})
 _BUNDLE_CLUTTER = re.compile(r"Metadata|QuickLook|thumbs|Contents|preview(?:-\w+)?\.jpg|.*\.plist")
 
 
-class _Folder(NamedTuple):
+class Folder(NamedTuple):
     path: str
     location: str
     # That of the folder above, or None for an indexed path.
     outer_device: int | None
 
 
-class FolderWalk:
-    """`files` gives the ordinary files. Everything else is in the attributes afterwards."""
+class Plan(NamedTuple):
+    """What a walk goes by."""
 
-    def __init__(
-        self, folders: Folders, scope: Scope, known_folders: Mapping[str, str], passwords_file: str | None
-    ) -> None:
-        self._folders = folders
-        self._scope = scope
-        self._rules = ScopeRules(scope)
-        self._known_folders = known_folders
-        self._passwords_file = passwords_file and literal(passwords_file)
+    folders: Folders
+    scope: Scope
+    # The identities of indexed folders and mount points, as last seen.
+    known_folders: Mapping[str, str]
+    passwords_file: str | None
+
+
+class Notes(NamedTuple):
+    """All that a walk met but ordinary files, by path."""
+
+    passed_over: dict[str, tuple[Status, str]]
+    # Files and folders that cannot be seen now, with the reason. What was indexed there stays.
+    unreachable: dict[str, str]
+    placeholders: dict[str, str]
+    # The identities of indexed folders and mount points.
+    folders: dict[str, str]
+    # Those that are yet to be followed, with their system paths.
+    links: dict[str, str]
+
+    def update(self, other: "Notes") -> None:
+        for own, more in zip(self, other, strict=True):
+            own.update(more)  # type: ignore[attr-defined]
+
+
+# Walks below some folders in place of `FolderWalk.below`.
+Sharing = Callable[[Sequence[Folder]], Iterator[list[Seen]]]
+
+
+class FolderWalk:
+    """Gives the ordinary files, some at a time. Everything else is in `notes` afterwards."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.notes = Notes({}, {}, {}, {}, {})
+        self._folders = folders = plan.folders
+        self._rules = ScopeRules(plan.scope)
+        self._passwords_file = plan.passwords_file and literal(plan.passwords_file)
         # Another documents folder inside this one has a walk, and paths, of its own.
         self._apart = {literal(folder) for folder in (folders.indexes, folders.exports, *folders.all) if folder}
         # The documents folder that the walk is in, and may not leave.
         self._documents = folders.documents
         # An indexed path inside another gets a walk of its own.
-        self._not_entered = {*scope.removed, *scope.paths}
+        self._not_entered = {*plan.scope.removed, *plan.scope.paths}
         self._excluded: Exclusion | None = None
-        self._links: list[tuple[str, str]] = []
-        self.passed_over: dict[str, tuple[Status, str]] = {}
-        # Files and folders that cannot be seen now, with the reason. What was indexed there stays.
-        self.unreachable: dict[str, str] = {}
-        self.placeholders: dict[str, str] = {}
-        self.folders: dict[str, str] = {}
 
-    def files(self, roots: Sequence[str]) -> Iterator[Seen]:
+    def files(self, roots: Sequence[str], sharing: Mapping[str, Sharing]) -> Iterator[list[Seen]]:
         for root in roots:
-            self._excluded, self._documents = self._rules.exclusion(root), self._folders.split(root)[0]
-            yield from self._root(root)
-        for path in self._known_folders.keys() - self.folders.keys():
+            self.enter(root)
+            yield from self._root(root, sharing.get(root))
+        for path in self.plan.known_folders.keys() - self.notes.folders.keys():
             # A mount point that went away with its drive.
             if any(is_under(path, root) for root in roots) and not os.path.lexists(self._folders.on_disk(path)):
-                self.unreachable.setdefault(path, "the folder is missing")
+                self.notes.unreachable.setdefault(path, _MISSING)
 
-    def _root(self, root: str) -> Iterator[Seen]:
+    def enter(self, root: str) -> None:
+        """What is walked next lies under that indexed path."""
+        self._excluded, self._documents = self._rules.exclusion(root), self._folders.split(root)[0]
+
+    def below(self, folders: Iterable[Folder], share: Sharing | None = None) -> Iterator[list[Seen]]:
+        """Level by level, so that there are soon enough folders to share."""
+        waiting = deque(folders)
+        while waiting and not (share and len(waiting) >= _ENOUGH_TO_SHARE):
+            yield self._files_in(waiting.popleft(), waiting)
+        if share and waiting:
+            yield from share(list(waiting))
+
+    def _root(self, root: str, share: Sharing | None) -> Iterator[list[Seen]]:
         location = self._folders.on_disk(root)
         is_top = not self._folders.split(root)[1]
-        if not is_top and root not in self._known_folders and not os.path.isdir(location):
+        if not is_top and root not in self.plan.known_folders and not os.path.isdir(location):
             # A single file is gone only if its folder is there to say so.
             parent = root.rpartition("/")[0]
             with ExitStack() as held:
-                if self._entries(_Folder(parent, os.path.dirname(location), None), held, report_as=root) is None:
+                if self._entries(Folder(parent, os.path.dirname(location), None), held, report_as=root) is None:
                     return
         if not os.path.exists(location) and not os.path.islink(location):
-            if is_top or root in self._known_folders:
+            if is_top or root in self.plan.known_folders:
                 self._note_missing(root, location)
             return
         followed = {os.path.realpath(location)}
-        yield from self._follow(root, location, None)
-        while self._links:
-            links, self._links = sorted(self._links), []
+        yield from self._follow(root, location, None, share)
+        while links := sorted(self.notes.links.items()):
+            self.notes.links.clear()
             for path, link in links:
                 yield from self._follow(path, link, followed)
 
@@ -92,15 +129,17 @@ class FolderWalk:
         try:
             os.stat(location)
         except (FileNotFoundError, NotADirectoryError):
-            self.unreachable[root] = "the folder is missing"
+            self.notes.unreachable[root] = _MISSING
         except OSError as error:
             self._cannot_see(root, error)
 
-    def _follow(self, path: str, link: str, followed: set[str] | None) -> Iterator[Seen]:
+    def _follow(
+        self, path: str, link: str, followed: set[str] | None, share: Sharing | None = None
+    ) -> Iterator[list[Seen]]:
         """Go where a link, or an indexed path, leads. Each folder is entered through one link at most."""
         target = os.path.realpath(link)
         if not contains(self._documents, target):
-            self.passed_over[path] = Status.UNREADABLE, "a link that leads outside the documents folder"
+            self.notes.passed_over[path] = Status.UNREADABLE, "a link that leads outside the documents folder"
             return
         if self._folders.is_ours(target):
             return
@@ -110,67 +149,64 @@ class FolderWalk:
             self._cannot_follow(path, error)
             return
         if not stat.S_ISDIR(status.st_mode):
-            yield from self._file(path, target, status)
+            yield self._file(path, target, status)
         elif followed is None:
-            yield from self._walk(_Folder(path, target, None))
+            yield from self.below([Folder(path, target, None)], share)
         elif contains(target, os.path.realpath(os.path.dirname(link))):
-            self.passed_over[path] = Status.UNSUPPORTED, "a link that loops back to a folder above it"
+            self.notes.passed_over[path] = Status.UNSUPPORTED, "a link that loops back to a folder above it"
         elif not any(contains(other, target) and not _is_hidden_in(other, target) for other in followed):
             followed.add(target)
-            yield from self._walk(_Folder(path, target, None))
+            yield from self.below([Folder(path, target, None)])
 
     def _cannot_follow(self, path: str, error: OSError) -> None:
         if error.errno in (errno.ENOENT, errno.ENOTDIR, errno.ELOOP):
             cause = "loops" if error.errno == errno.ELOOP else "leads nowhere"
-            self.passed_over[path] = Status.UNREADABLE, f"a link that {cause}"
+            self.notes.passed_over[path] = Status.UNREADABLE, f"a link that {cause}"
         else:
             self._cannot_see(path, error)
 
-    def _walk(self, top: _Folder) -> Iterator[Seen]:
-        stack, not_entered, excluded = [top], self._not_entered, self._excluded
-        while stack:
-            folder = stack.pop()
-            with ExitStack() as held:
-                device, entries = self._entries(folder, held, report_as=folder.path) or (0, [])
-                prefix = folder.path and folder.path + "/"
-                is_plain = not stamps.HAS_FLAGS and folder.location != os.path.dirname(self._passwords_file or "")
-                for entry in entries:
-                    path = prefix + from_system(entry.name)
-                    status = None if path in not_entered else self._status(path, entry)
-                    if status is None or (excluded and excluded(path + "/" if _is_folder(entry) else path)):
-                        continue
-                    if is_plain and stat.S_ISREG(status.st_mode):
-                        yield path, status.st_size, stamps.stamp(status)
-                        continue
+    def _files_in(self, folder: Folder, subfolders: deque[Folder]) -> list[Seen]:
+        """Adds to `subfolders`. This loop is most of an update's time."""
+        found: list[Seen] = []
+        prefix, not_entered, excluded = folder.path and folder.path + "/", self._not_entered, self._excluded
+        is_plain = not stamps.HAS_FLAGS and folder.location != os.path.dirname(self._passwords_file or "")
+        with ExitStack() as held:
+            device, entries = self._entries(folder, held, report_as=folder.path) or (0, [])
+            for entry in entries:
+                path = prefix + from_system(entry.name)
+                if path in not_entered or (excluded and excluded(path + "/" if _is_folder(entry) else path)):
+                    continue
+                try:
+                    status = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+                except OSError as error:
+                    self._cannot_see(path, error)
+                    continue
+                if is_plain and stat.S_ISREG(status.st_mode):
+                    found.append((path, status.st_size, stamps.stamp(status)))
+                elif not stamps.is_hidden(status):
                     location = os.path.join(folder.location, entry.name)
                     if stat.S_ISLNK(status.st_mode) or stamps.is_junction(status):
-                        self._links.append((path, location))
+                        self.notes.links[path] = location
                     elif not stat.S_ISDIR(status.st_mode):
-                        yield from self._file(path, location, status)
+                        found += self._file(path, location, status)
                     elif location not in self._apart:
-                        stack.append(_Folder(path, location, device))
+                        subfolders.append(Folder(path, location, device))
+        return found
 
-    def _status(self, path: str, entry: os.DirEntry[str]) -> os.stat_result | None:
-        try:
-            status = entry.stat(follow_symlinks=False)
-        except FileNotFoundError:
-            return None
-        except OSError as error:
-            self._cannot_see(path, error)
-            return None
-        return None if stamps.HAS_FLAGS and stamps.is_hidden(status) else status
-
-    def _file(self, path: str, location: str, status: os.stat_result) -> Iterator[Seen]:
+    def _file(self, path: str, location: str, status: os.stat_result) -> list[Seen]:
         if location == self._passwords_file:
-            self.passed_over[path] = Status.WITHHELD, _PASSWORDS
+            self.notes.passed_over[path] = Status.WITHHELD, _PASSWORDS
         elif not stat.S_ISREG(status.st_mode):
-            self.passed_over[path] = Status.UNSUPPORTED, "a pipe, socket or device, not a file"
+            self.notes.passed_over[path] = Status.UNSUPPORTED, "a pipe, socket or device, not a file"
         elif stamps.is_placeholder(status):
-            self.placeholders[path] = _PLACEHOLDER
+            self.notes.placeholders[path] = _PLACEHOLDER
         else:
-            yield path, status.st_size, stamps.stamp(status)
+            return [(path, status.st_size, stamps.stamp(status))]
+        return []
 
-    def _entries(self, folder: _Folder, held: ExitStack, report_as: str) -> tuple[int, list[os.DirEntry[str]]] | None:
+    def _entries(self, folder: Folder, held: ExitStack, report_as: str) -> tuple[int, list[os.DirEntry[str]]] | None:
         """A folder's device and visible entries, or None if it cannot be trusted to show its files."""
         try:
             status = os.stat(folder.location)
@@ -178,7 +214,7 @@ class FolderWalk:
                 entries = list(listing)
         except FileNotFoundError as error:
             if folder.outer_device is None:
-                self.unreachable[report_as] = "the folder is missing"
+                self.notes.unreachable[report_as] = _MISSING
             elif _is_listed(folder.location):
                 self._cannot_see(report_as, error)
             return None
@@ -189,11 +225,13 @@ class FolderWalk:
         if folder.path.lower().endswith(_BUNDLES) and any(entry.name in _BUNDLE_TEXTS for entry in visible):
             visible = [entry for entry in visible if not _BUNDLE_CLUTTER.fullmatch(entry.name)]
         identity = stamps.identity(status)
-        if not visible and self._known_folders.get(folder.path, identity) != identity:
-            self.unreachable[report_as] = "the folder is empty and is not the one last seen: is its drive mounted?"
+        if not visible and self.plan.known_folders.get(folder.path, identity) != identity:
+            self.notes.unreachable[report_as] = (
+                "the folder is empty and is not the one last seen: is its drive mounted?"
+            )
             return None
         if status.st_dev != folder.outer_device:
-            self.folders[folder.path] = identity
+            self.notes.folders[folder.path] = identity
         if len(visible) < len(entries):
             self._note_icloud_stubs(folder.path, entries)
         return status.st_dev, visible
@@ -202,13 +240,13 @@ class FolderWalk:
         """Before macOS 14, iCloud put a hidden ".name.icloud" in the place of a file that it evicted."""
         for name in (entry.name for entry in entries if entry.name.endswith(".icloud") and entry.name[0] == "."):
             path = (folder and folder + "/") + from_system(name[1 : -len(".icloud")])
-            if path not in self._scope.removed and not (self._excluded and self._excluded(path)):
-                self.placeholders[path] = _PLACEHOLDER
+            if path not in self.plan.scope.removed and not (self._excluded and self._excluded(path)):
+                self.notes.placeholders[path] = _PLACEHOLDER
 
     def _cannot_see(self, path: str, error: OSError) -> None:
         reason = f"cannot be listed: {cause_of(error)}"
-        self.unreachable[path] = reason
-        self.passed_over[path] = Status.UNREADABLE, reason
+        self.notes.unreachable[path] = reason
+        self.notes.passed_over[path] = Status.UNREADABLE, reason
 
 
 def _opened(folder: str, held: ExitStack) -> Any:

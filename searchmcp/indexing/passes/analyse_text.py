@@ -11,7 +11,8 @@ from searchmcp.store import stored_parts
 from searchmcp.store.connection import Row
 from searchmcp.store.stored_parts import Unanalysed
 from searchmcp.text import fold
-from searchmcp.text.analysis import Analysis, analyse
+from searchmcp.text.analysis import analyse
+from searchmcp.text.record import Analysis
 
 
 class Findings(NamedTuple):

@@ -10,13 +10,12 @@ from searchmcp.indexing.passes import growth, ocr_text
 from searchmcp.indexing.passes.base import Meter
 from searchmcp.indexing.passes.read_file import Failure, FileReader, FileTask, Growth, ReaderConfig, Report
 from searchmcp.indexing.workers.executor import Crash, Delivery, HandlerFactory, Partial, Task
-from searchmcp.model import FileFacts, Part, Status
+from searchmcp.model import FileFacts, Part, Seen, Status
 from searchmcp.settings import Settings
 from searchmcp.store import contents
 from searchmcp.store.content_update import ContentUpdate, name_only
 from searchmcp.store.contents import StoredPart
 from searchmcp.store.file_documents import link
-from searchmcp.store.state import Seen
 from searchmcp.store.writer import StoredFile, Writer
 
 # Opening a file costs as much as reading this many bytes.

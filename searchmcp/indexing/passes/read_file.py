@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import time
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
@@ -24,11 +25,13 @@ from searchmcp.indexing.workers.sharing import share
 from searchmcp.model import Block, FileFacts, Part, Segment, Status
 from searchmcp.paths import Folders, readable_name
 from searchmcp.store.contents import Checkpoint, Earlier
-from searchmcp.text.analysis import Analysis
+from searchmcp.text.record import Analysis
 
 _IN_MEMORY_BYTES = 32_000_000
 _REPORT_CHARACTERS = 500_000
 _SEGMENTS_ANALYSED_AT_ONCE = 200
+# Text that took this long to read, as a PDF's does, is hardly delayed by analysing it too.
+_SLOW_SECONDS_PER_TOKEN = 1e-6
 # A shorter log is read again whole about as quickly as its end is joined on.
 LONG_LOG_BYTES = 1 << 20
 
@@ -174,12 +177,13 @@ class FileReader:
         if not source.resume:
             readers -= RETRIED
         report = Report(file, [], is_resumed=bool(source.resume))
-        characters, is_mid_member = 0, False
+        characters, is_mid_member, started = 0, False, time.perf_counter()
         for part in self._parts(source, earlier):
             segments = segments_of(part)
             part.blocks, part.properties, part.reason = [], {}, storable(part.reason)
             readers.update(part.readers, [extractor_versions.OCR_PAGES] if part.ocr_pages else ())
-            report.parts.append(ReadPart(part, segments, self._analysis(part, segments)))
+            report.parts.append(ReadPart(part, segments, self._analysis(part, segments, time.perf_counter() - started)))
+            started = time.perf_counter()
             if (part.resume or part.next_line) and (checkpoint := _checkpoint(source, file, part, segments)):
                 report = report._replace(checkpoint=checkpoint)
             characters += 0 if part.is_kept else 200 + sum(len(segment.text) for segment in segments)
@@ -189,10 +193,11 @@ class FileReader:
                 report, characters, is_mid_member = report._replace(parts=[]), 0, not is_whole
         return report._replace(key=key, versions=self._versions(readers))
 
-    def _analysis(self, part: Part, segments: list[Segment]) -> Analysis | None:
-        is_final = not (part.is_kept or part.ocr_pages)
-        is_short = len(segments) <= _SEGMENTS_ANALYSED_AT_ONCE
-        return analysed(segments) if self._channel.has_time_to_spare and is_final and is_short else None
+    def _analysis(self, part: Part, segments: list[Segment], seconds_reading: float) -> Analysis | None:
+        if part.is_kept or part.ocr_pages or len(segments) > _SEGMENTS_ANALYSED_AT_ONCE:
+            return None
+        was_slow = seconds_reading > _SLOW_SECONDS_PER_TOKEN * sum(segment.tokens for segment in segments)
+        return analysed(segments) if was_slow or self._channel.has_time_to_spare else None
 
     def _parts(self, source: Source, earlier: Earlier | None) -> Iterator[Part]:
         if earlier and source.resume:

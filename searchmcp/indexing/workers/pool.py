@@ -42,6 +42,14 @@ class ProcessPool:
         self._is_winding_down = self._is_closed = False
         self._error: BaseException | None = None
 
+    def prepare(self, tasks: int, cost: int) -> None:
+        """Start as many workers as so many tasks, of that total cost, are worth."""
+        with self._changed:
+            wanted = min(self._most_workers, self._busy + min(tasks, 1 + cost // _WORKER_COST))
+            while len(self._threads) < wanted:
+                self._threads.append(threading.Thread(target=self._look_after_worker, daemon=True))
+                self._threads[-1].start()
+
     def begin(self, factory: HandlerFactory, tasks: Iterator[Task]) -> None:
         self._factory, self._source, self._is_winding_down = factory, tasks, False
         self._fill_queue()
@@ -102,18 +110,13 @@ class ProcessPool:
                 self._queue.extend(tasks)
                 self._queued_bytes += sum(task.size for task in tasks)
                 self._changed.notify_all()
-                self._start_workers()
-
-    def _start_workers(self) -> None:
-        if len(self._threads) < self._most_workers:
-            worthwhile = 1 + sum(task.cost for task in self._queue) // _WORKER_COST
-            while len(self._threads) < min(self._most_workers, self._busy + min(worthwhile, len(self._queue))):
-                self._threads.append(threading.Thread(target=self._look_after_worker, daemon=True))
-                self._threads[-1].start()
+                if len(self._threads) < self._most_workers:
+                    self.prepare(len(self._queue), sum(task.cost for task in self._queue))
 
     def _look_after_worker(self) -> None:
         worker: WorkerProcess | None = None
         try:
+            worker = self._hire()
             while lot := self._next_lot():
                 worker = self._run_lot(lot, worker)
                 with self._changed:

@@ -19,7 +19,7 @@ from searchmcp.indexing.workers.executor import HandlerFactory
 from searchmcp.settings import Settings
 
 # -P keeps the current folder, which may be the user's documents, off the import path.
-_START = "import sys; sys.path[:] = sys.argv[1:]; from searchmcp.indexing.workers.worker import main; main()"
+_START = "import sys; sys.path[:] = sys.argv[2:]; from searchmcp.indexing.workers.worker import main; main(sys.argv[1])"
 _WINDOWS_FLAGS = getattr(subprocess, "CREATE_NO_WINDOW", 0) | getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0)
 # A busy machine or a virus scanner can make starting slow, which is no fault of the first task.
 _START_SECONDS = 60
@@ -32,6 +32,8 @@ class WorkerConfig(NamedTuple):
     stall_seconds: float
     # Set in its environment.
     variables: Mapping[str, str]
+    # A module that it imports while it waits for its first task.
+    preload: str = "searchmcp"
 
     @classmethod
     def of(cls, settings: Settings, scratch: str) -> "WorkerConfig":
@@ -52,7 +54,7 @@ class WorkerDied(Exception):
 class WorkerProcess:
     def __init__(self, config: WorkerConfig) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, *sys.path],
+            [sys.executable, "-P", "-c", _START, config.preload, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             bufsize=_PIPE_BYTES,

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from importlib import import_module
 from queue import SimpleQueue
 from typing import IO
 
@@ -21,7 +22,7 @@ _HOLD_SECONDS = 0.02
 _PR_SET_PDEATHSIG = 1
 
 
-def main() -> None:
+def main(preload: str) -> None:
     # Importing and parsing make many objects, and few cycles.
     gc.set_threshold(50_000)
     requests, results = _take_pipes()
@@ -30,8 +31,9 @@ def main() -> None:
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     channel = _Channel(results)
     logging.getLogger("searchmcp").addHandler(channel)
-    channel.heartbeat()
     try:
+        import_module(preload)
+        channel.heartbeat()
         while True:
             lot = inbox.get()
             if lot.factory:
