@@ -8,7 +8,7 @@ import re
 
 _CONTEXT = 12
 _RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+LOWERED_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 # "2", "3,4", "[5-7]", "(a)", "iv" or "*".
 _ONE_NOTE = r"(?:\d{1,3}|[a-z]|[ivx]{2,4}|[*∗†‡§¶]+)"
 _NOTE_MARK = re.compile(rf"[(\[]?{_ONE_NOTE}(?:[)\]]?[,،;\-– ] ?[(\[]?{_ONE_NOTE})*[)\]/,.]?")
@@ -44,7 +44,7 @@ def lowered(before: str, mark: str, after: str) -> str:
     if not any(map(str.isalnum, mark)) or near.endswith(("/", "⁄")):
         return mark
     if _SYMBOL.search(near):
-        return mark.translate(_LOWERED)
+        return mark.translate(LOWERED_DIGITS)
     return _note_or_word(near, mark, after)
 
 

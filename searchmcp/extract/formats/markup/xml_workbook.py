@@ -11,7 +11,6 @@ from searchmcp.extract.formats.sheets.number_format import Format, number_format
 from searchmcp.extract.formats.sheets.sheet_text import SheetRow
 from searchmcp.extract.items import Property
 
-_MAX_COLUMNS = 16_384
 _NAMED_FORMATS = {
     "Percent": "0.00%", "Fixed": "0.00", "Standard": "#,##0.00", "Scientific": "0.00E+00",
     **dict.fromkeys(("Currency", "Euro Currency"), "#,##0.00"),
@@ -81,7 +80,7 @@ class Workbook(Document):
             with suppress(ValueError):
                 shown, stored = self._formats.get(cell.get("StyleID", ""), plain)(float(text))
         _, texts, stored_values = self._rows[-1]
-        column = max(len(texts), min(max(self._column, span(cell.get("Index")) - 1), _MAX_COLUMNS))
+        column = max(len(texts), min(max(self._column, span(cell.get("Index")) - 1), sheet_text.MAX_COLUMNS))
         sheet_text.put(texts, column, shown)
         if stored:
             stored_values[column] = stored

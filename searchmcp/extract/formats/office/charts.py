@@ -7,13 +7,12 @@ from lxml import etree
 
 from searchmcp.extract.formats.office import drawingml
 from searchmcp.extract.formats.office.outline import text_block
-from searchmcp.extract.formats.office.package import Element, Package, guarded, local_name
+from searchmcp.extract.formats.office.package import ON, Element, Package, guarded, local_name
 from searchmcp.extract.formats.sheets.number_format import Format, number_format
 from searchmcp.extract.items import Item
 
 _GRAPHICS = {"chart": "chart", "chartEx": "chart", "chartUserShapes": "chart", "diagramData": "diagram"}
 _SERIES = ("{*}tx", "{*}cat", "{*}val", "{*}xVal", "{*}yVal", "{*}bubbleSize", "{*}datalabelsRange", "{*}lvl")
-_ON = ("1", "true")
 _MOST_MARKS = 100
 
 
@@ -42,7 +41,7 @@ class _Chart:
 
     def __init__(self, root: Element) -> None:
         self._root = root
-        self._from_1904 = _setting(root, "date1904") in _ON
+        self._from_1904 = _setting(root, "date1904") in ON
 
     def lines(self) -> Iterator[list[str]]:
         for series in self._root.iter(*_SERIES):
@@ -71,14 +70,14 @@ class _Chart:
         numbers = [number for number in map(_number, _values(plotted)) if number is not None]
         code, total = _own_code(labels), sum(map(abs, numbers))
         is_pie = local_name(next(series.iterancestors())).lower().endswith(("piechart", "pie3dchart", "doughnutchart"))
-        if is_pie and total and _setting(labels, "showPercent") in _ON:
+        if is_pie and total and _setting(labels, "showPercent") in ON:
             yield [self._format(code if "%" in code else "0%")(abs(number) / total)[0] for number in numbers]
-        elif code and _setting(labels, "showVal") in _ON:
+        elif code and _setting(labels, "showVal") in ON:
             yield [self._format(code)(number)[0] for number in numbers]
 
     def _scale(self, axis: Element) -> list[str]:
         """The marks that the author fixed. Each program picks the others for itself, by the room that it has."""
-        is_hidden = _setting(axis, "delete") in _ON or _setting(axis, "tickLblPos") == "none"
+        is_hidden = _setting(axis, "delete") in ON or _setting(axis, "tickLblPos") == "none"
         if is_hidden or axis.find("{*}dispUnits") is not None or _setting(axis, "scaling/{*}logBase"):
             return []
         low, high, step = (_number(_setting(axis, path)) for path in ("scaling/{*}min", "scaling/{*}max", "majorUnit"))
@@ -97,7 +96,7 @@ def _values(series: Element) -> list[str]:
 
 
 def _own_code(labels: Element) -> str:
-    own = (each for each in labels.iterchildren("{*}numFmt") if each.get("sourceLinked") not in _ON)
+    own = (each for each in labels.iterchildren("{*}numFmt") if each.get("sourceLinked") not in ON)
     return next((each.get("formatCode", "") for each in own), "")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from searchmcp.extract.formats.office import equations, grid, runs, slide_lists
 from searchmcp.extract.formats.office.outline import Paragraph
-from searchmcp.extract.formats.office.package import Element, local_name, namespace
+from searchmcp.extract.formats.office.package import Element, insert_text, local_name
 from searchmcp.extract.formats.office.slide_lists import Scheme
 
 _ALTERNATIVES = "{http://schemas.openxmlformats.org/markup-compatibility/2006}AlternateContent"
@@ -53,9 +53,7 @@ def _write_numbers(body: Element, list_styles: list[Element]) -> None:
     for paragraph, label in zip(
         filled, slide_lists.labels(_numbering(each, list_styles) for each in filled), strict=True
     ):
-        piece = paragraph.makeelement(namespace(paragraph) + "t")
-        piece.text = label
-        paragraph.insert(0, piece)
+        insert_text(paragraph, 0, label)
 
 
 def _numbering(paragraph: Element, list_styles: list[Element]) -> tuple[int, Scheme | None]:

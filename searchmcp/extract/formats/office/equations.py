@@ -2,7 +2,8 @@
 
 import re
 
-from searchmcp.extract.formats.office.package import Element, attribute, local_name, namespace
+from searchmcp.extract.formats.office.package import Element, attribute, insert_text, local_name
+from searchmcp.extract.marks import LOWERED_DIGITS
 
 # What stands before and after each part of a fraction, power, index, root, limit, function or matrix.
 _AROUND = {
@@ -12,7 +13,6 @@ _AROUND = {
 # These are put in brackets, unless they are one number or name.
 _GROUPS = ("num", "den", "sup", "sub", "lim", "rad")
 _ONE_TERM = re.compile(r"[-−]?[\w.,]+")
-_LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def write_on_one_line(root: Element) -> None:
@@ -29,7 +29,7 @@ def _write(part: Element) -> None:
         return
     # As in H₂O.
     if name == "sub" and len(pieces) == 1 and text.isdecimal():
-        pieces[0].text = text.translate(_LOWERED)
+        pieces[0].text = text.translate(LOWERED_DIGITS)
     elif name == "d":
         _enclose(part, _bracket(part, "begChr", "("), _bracket(part, "endChr", ")"))
     elif name in _AROUND:
@@ -46,7 +46,5 @@ def _bracket(brackets: Element, side: str, usual: str) -> str:
 
 
 def _enclose(part: Element, before: str, after: str) -> None:
-    for at, text in ((len(part), after), (0, before)):
-        piece = part.makeelement(namespace(part) + "t")
-        piece.text = text
-        part.insert(at, piece)
+    insert_text(part, 0, before)
+    insert_text(part, len(part), after)

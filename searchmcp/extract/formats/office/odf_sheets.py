@@ -11,8 +11,6 @@ from searchmcp.extract.formats.sheets.number_format import Texts, general, is_st
 from searchmcp.extract.formats.sheets.sheet_text import SheetRow
 from searchmcp.extract.items import Item
 
-_MAX_COLUMNS = 16_384
-
 
 class Sheet:
     def __init__(self, name: str, walker: TextWalker) -> None:
@@ -53,7 +51,7 @@ class Sheet:
                 sheet_text.put(texts, column, shown)
                 if other:
                     stored[column] = other
-            first = max(len(texts), min(first + repeats, _MAX_COLUMNS))
+            first = max(len(texts), min(first + repeats, sheet_text.MAX_COLUMNS))
         return texts, stored
 
     def _cell(self, cell: Element, named: dict[str, str]) -> Texts:

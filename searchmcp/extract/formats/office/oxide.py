@@ -26,10 +26,14 @@ def open_document(data: bytes, kind: Any) -> office_oxide.Document:
         raise DamagedError(str(error)) from error
 
 
+def _unchanged(paragraph: Paragraph) -> Paragraph:
+    return paragraph
+
+
 def word_text(
-    data: bytes, kind: str, mend: Callable[[Paragraph], Paragraph] = lambda paragraph: paragraph
+    data: bytes, kind: str, mend: Callable[[Paragraph], Paragraph] = _unchanged
 ) -> tuple[list[Paragraph], list[Block]]:
-    """A Word document's main text, each paragraph of which goes through `mend`, and what stands aside from it."""
+    """A Word document's main text, and what stands aside from it. All but headers and footers go through `mend`."""
     tree = open_document(data, kind).to_ir()
     asides: list[tuple[str, Node]] = []
     flow = list(_paragraphs(tree["sections"], asides, mend))
@@ -40,7 +44,8 @@ def word_text(
     # Every section repeats the headers. The list grows as it is read, since asides may hold others.
     stories: dict[str, dict[tuple[Paragraph, ...], None]] = {}
     for place, aside in asides:
-        stories.setdefault(place, {})[tuple(_paragraphs(aside["content"], asides, lambda each: each))] = None
+        story = _paragraphs(aside["content"], asides, mend if place not in ("header", "footer") else _unchanged)
+        stories.setdefault(place, {})[tuple(story)] = None
     blocks = (paragraph_blocks(chain(*unique), place, aside=True) for place, unique in stories.items())
     return flow, list(chain(*blocks))
 

@@ -17,6 +17,8 @@ from searchmcp.extract.source import Source
 
 Element = etree._Element
 
+# How an attribute says yes and no.
+ON, OFF = ("1", "true", "on"), ("0", "false", "off")
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 MEGABYTE = 1 << 20
 # A parsed tree takes about ten times the size of its XML. Sheets, which grow larger, are read in pieces.
@@ -159,6 +161,13 @@ def attribute(element: Element, name: str) -> str:
 def attributes(element: Element) -> dict[str, str]:
     """All of them, by their names without a namespace."""
     return {key.rpartition("}")[2]: value for key, value in element.items()}
+
+
+def insert_text(holder: Element, index: int, text: str) -> None:
+    """As a `t` element, in which every vocabulary of Office Open XML keeps its text."""
+    piece = holder.makeelement(namespace(holder) + "t")
+    piece.text = text
+    holder.insert(index, piece)
 
 
 def guarded(what: str, items: Iterator[Item]) -> Iterator[Item]:

@@ -14,6 +14,7 @@ from searchmcp.model import Block
 # A row's number, its cells as shown, and by column the stored values that are not what is shown.
 SheetRow = tuple[int, list[str], dict[int, str]]
 
+MAX_COLUMNS = 16_384
 # By their codes in the binary formats.
 ERRORS = {0: "#NULL!", 7: "#DIV/0!", 15: "#VALUE!", 23: "#REF!", 29: "#NAME?", 36: "#NUM!", 42: "#N/A"}
 

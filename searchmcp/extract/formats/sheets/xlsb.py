@@ -13,7 +13,6 @@ from searchmcp.extract.formats.sheets.sheet_text import SheetRow
 from searchmcp.extract.items import Item
 
 MAX_PART_BYTES = 256 * MEGABYTE
-_MAX_COLUMNS = 16_384
 _ROW, _PACKED_NUMBER, _SHARED_STRING, _STRING_ITEM, _RICH_STRING = 0, 2, 7, 19, 62
 # Each of these has one kind of record for a typed value and one for a formula's result.
 _ERRORS, _BOOLEANS, _NUMBERS, _STRINGS = (3, 11), (4, 10), (5, 9), (6, 8)
@@ -52,7 +51,7 @@ class XlsbCells:
                 yield row
                 row = (_integer(body) + 1, [], {})
             elif kind in _CELLS:
-                column = min(_integer(body), _MAX_COLUMNS)
+                column = min(_integer(body), sheet_text.MAX_COLUMNS)
                 shown, stored = self._cell(kind, body)
                 sheet_text.put(row[1], column, shown)
                 if stored:

@@ -5,14 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
-from searchmcp.extract.formats.office.package import Package, attribute
+from searchmcp.extract.formats.office.package import ON, Package, attribute
 from searchmcp.extract.formats.sheets import sheet_text
 from searchmcp.extract.formats.sheets.number_format import Format, Texts, number_format, plain
 from searchmcp.extract.formats.sheets.sheet_text import SheetRow, put, unescaped
 from searchmcp.extract.formats.sheets.xlsx_scan import SheetScan, WrittenCell, column_index, shared_strings
 from searchmcp.extract.items import Item
 
-_ON = ("1", "true")
 # Up to 15 digits, with no needless zero.
 _SHOWN_AS_WRITTEN = re.compile(r"-?[1-9][0-9]{0,9}+(?:\.[0-9]{1,5}+(?<!0))?")
 _REMEMBERED_NUMBERS = 20_000
@@ -114,12 +113,12 @@ class XlsxCells:
         return numbers
 
     def _is_set(self, element: str, name: str) -> bool:
-        return any(settings.get(name) in _ON for settings in self._root.iter("{*}" + element))
+        return any(settings.get(name) in ON for settings in self._root.iter("{*}" + element))
 
 
 def _other_value(kind: str, value: str) -> str:
     if kind == "b":
-        return "TRUE" if value in _ON else "FALSE"
+        return "TRUE" if value in ON else "FALSE"
     if kind == "d":
         return value.replace("T", " ").rstrip("Z").removesuffix(".000").removesuffix(" 00:00:00")
     return unescaped(value)

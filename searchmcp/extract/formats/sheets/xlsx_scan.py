@@ -13,7 +13,7 @@ from typing import IO
 from searchmcp.errors import DamagedError
 from searchmcp.extract.formats.markup.markup import decode_markup
 from searchmcp.extract.formats.office import runs
-from searchmcp.extract.formats.office.package import MEGABYTE, Element, local_name, parse_xml
+from searchmcp.extract.formats.office.package import MEGABYTE, OFF, Element, local_name, parse_xml
 from searchmcp.extract.formats.sheets.sheet_text import unescaped
 
 # Column letters, row number, style, type, formula if any, and value. Each is "" where the file has none.
@@ -25,7 +25,6 @@ _ROOT = re.compile(rb"<((?:[\w.-]+:)?)(\w+)(?:\s[^>]*)?>")
 _OTHER_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf-8)|.{0,3}\0""", re.IGNORECASE | re.DOTALL)
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?\d+")
 _HEADER = re.compile(rb"(?:odd|even|first)(?:Head|Foot)er(?: [^>]*)?>([^<]+)</")
-_OFF = ("0", "false")
 
 
 class _Part:
@@ -143,7 +142,7 @@ def rich_text(element: Element) -> str:
 def _run_style(run: Element) -> str:
     settings = {local_name(each): each.get("val") for each in run.iter("{*}strike", "{*}vertAlign")}
     return runs.style_of(
-        struck=settings.get("strike", "0") not in _OFF,
+        struck=settings.get("strike", "0") not in OFF,
         raised=settings.get("vertAlign") == "superscript",
         lowered=settings.get("vertAlign") == "subscript",
     )

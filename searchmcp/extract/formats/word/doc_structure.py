@@ -8,6 +8,7 @@ import struct
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from searchmcp.extract.formats.office.list_counter import LEVELS, Level, ListCounter, ListInstance
@@ -18,6 +19,8 @@ WORD_97 = b"\xec\xa5"
 _PAGE = 512
 # Indexes into the header's list of tables.
 _STYLES, _CHARACTER_PAGES, _PARAGRAPH_PAGES, _PIECES, _LISTS, _LIST_USES = 1, 12, 13, 33, 73, 74
+# Its place among the stories, whose lengths the header lists.
+_HEADERS = 2
 # Property codes.
 _DELETED, _LIST, _DEPTH, _OUTLINE_LEVEL, _ALIGNMENT = 0x0800, 0x460B, 0x260A, 0x2640, 0x2461
 _DROP_CAPITAL, _TABLE_DEFINITION = 0x442C, 0xD608
@@ -70,9 +73,15 @@ class Structure:
         self.printer = Printer(cache(self._is_english))
 
     def paragraphs(self) -> Iterator[Described]:
-        """Those of the main text, in order."""
+        """Those of the main text, the notes, the comments and the text boxes. Each of these counts its own lists."""
+        lengths = struct.unpack_from("<7I", self._document, 0x4C)
+        for story, (start, end) in enumerate(pairwise(accumulate(lengths, initial=0))):
+            if story != _HEADERS:
+                yield from self._story(start, end)
+
+    def _story(self, start: int, end: int) -> Iterator[Described]:
         counter = ListCounter(self.printer)
-        for text, mark in self._marked_texts():
+        for text, mark in self._marked_texts(self._pieces(start, end)):
             own = _run_at(self._paragraph_runs, mark)
             found = self._style(int.from_bytes(own[:2], "little")) | _properties(own[2:])
             instance = self._instances.get(found.get(_LIST, 0))
@@ -90,10 +99,10 @@ class Structure:
             _NO_LANGUAGE,
         }
 
-    def _marked_texts(self) -> Iterator[tuple[str, int]]:
+    def _marked_texts(self, pieces: Iterator[tuple[str, int, int]]) -> Iterator[tuple[str, int]]:
         """Each paragraph's text, and the offset of the mark that ends it and carries its properties."""
         pending = ""
-        for piece, offset, width in self._pieces():
+        for piece, offset, width in pieces:
             text, start = self._without_deletions(piece, offset, width), 0
             for mark in _PARAGRAPH_END.finditer(text):
                 pending += text[start : mark.start()]
@@ -112,23 +121,26 @@ class Structure:
                 characters[first:last] = " " * (last - first)
         return "".join(characters)
 
-    def _pieces(self) -> Iterator[tuple[str, int, int]]:
+    def _pieces(self, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+        """The text between two positions: each stretch of it, its offset, and the bytes that a character takes."""
         clx, at = self._part(_PIECES), 0
         while clx[at] == 1:
             at += 3 + _unsigned(clx, at + 1, 2)
         count = (_unsigned(clx, at + 1, 4) - 4) // 12
         positions = struct.unpack_from(f"<{count + 1}I", clx, at + 5)
-        main_length = _unsigned(self._document, 0x4C, 4)
         for index in range(count):
-            length = max(0, min(positions[index + 1], main_length) - positions[index])
+            skipped = max(0, start - positions[index])
+            length = min(positions[index + 1], end) - positions[index] - skipped
+            if length <= 0:
+                continue
             location = _unsigned(clx, at + 5 + 4 * (count + 1) + 8 * index + 2, 4)
             if location & 0x40000000:
-                offset = (location & 0x3FFFFFFF) // 2
+                offset = (location & 0x3FFFFFFF) // 2 + skipped
                 yield self._document[offset : offset + length].decode("cp1252", "replace"), offset, 1
             else:
                 # One character a code unit, so that positions in the text are positions in the stream.
-                units = struct.unpack_from(f"<{length}H", self._document, location)
-                yield "".join(map(chr, units)), location, 2
+                offset = location + 2 * skipped
+                yield "".join(map(chr, struct.unpack_from(f"<{length}H", self._document, offset))), offset, 2
 
     def _runs(self, index: int) -> Iterator[_Run]:
         pages = self._part(index)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from searchmcp.extract.formats.office.list_counter import LEVELS, Level, ListCounter, ListInstance
 from searchmcp.extract.formats.office.numerals import Printer, style_starting
 from searchmcp.extract.formats.office.outline import Paragraph
-from searchmcp.extract.formats.office.package import Element, attribute, attributes, local_name
+from searchmcp.extract.formats.office.package import OFF, Element, attribute, attributes, local_name
 
 _BODY_TEXT_LEVEL = "9"
 _MAX_STYLE_DEPTH = 20
@@ -113,7 +113,7 @@ def _list_instance(definition: Element, use: Element) -> ListInstance:
 
 
 def _level(level: Element) -> Level:
-    legal = level.find("{*}isLgl") is not None and _value(level, "isLgl") not in ("0", "false", "off")
+    legal = level.find("{*}isLgl") is not None and _value(level, "isLgl") not in OFF
     return Level(
         template=_value(level, "lvlText"),
         style=_number_style(level),

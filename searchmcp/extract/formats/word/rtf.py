@@ -9,6 +9,7 @@ import anydoc
 
 from searchmcp.errors import DamagedError, PasswordError, TooLargeError
 from searchmcp.extract.formats.office import embedded, grid, runs
+from searchmcp.extract.formats.office.numerals import numeral
 from searchmcp.extract.formats.office.office_properties import named_properties
 from searchmcp.extract.formats.office.outline import DOTTED, Number, Paragraph, flow_blocks, paragraph_blocks
 from searchmcp.extract.formats.office.package import MEGABYTE, OLE_SIGNATURE
@@ -23,6 +24,10 @@ _TAGGED = re.compile(f"{OPEN}(.*?){CLOSE}", re.DOTALL)
 _PLACES = {
     "header": "header", "footer": "footer", "annotation": "comment",
     "dptxbxtext": "text box", "gtextUNICODE": "text box",
+}  # fmt: skip
+_LIST_STYLES = {
+    "decimal": "decimal", "lower_alpha": "lowerLetter", "upper_alpha": "upperLetter", "lower_roman": "lowerRoman",
+    "upper_roman": "upperRoman",
 }  # fmt: skip
 
 _NOTE_TAG = re.compile(f"{OPEN}(?:{'|'.join([*_PLACES, *PROPERTIES])}){CLOSE}")
@@ -141,11 +146,22 @@ def _paragraphs(blocks: Iterable[anydoc.Block]) -> Iterator[Paragraph]:
         elif block.text is not None:
             yield Paragraph(block.text)
         elif block.list is not None:
-            yield from _paragraphs(inner for item in block.list.items for inner in item.blocks)
+            yield from _list(block.list)
         elif block.table is not None:
             yield from grid.table_content([list(map(_cell, row)) for row in block.table.grid])
         else:
             yield from _paragraphs(block.blocks or ())
+
+
+def _list(listing: anydoc.List) -> Iterator[Paragraph]:
+    """Word processors save each number as it was printed. Where a program has not, anydoc's count is used."""
+    for number, item in enumerate(listing.items, listing.start):
+        paragraphs = list(_paragraphs(item.blocks))
+        printed = numeral(number, _LIST_STYLES.get(listing.marker, ""))
+        if printed and paragraphs and not paragraphs[0].table and next(_tags(item.blocks[:1]), None) is None:
+            label = item.marker_label or f"{printed}."
+            paragraphs[0] = _numbered(paragraphs[0]._replace(text=OPEN + label + CLOSE + paragraphs[0].text))
+        yield from paragraphs
 
 
 def _cell(slot: anydoc.CellSlot) -> grid.Cell:

@@ -1,10 +1,9 @@
 """Finds the raised, lowered and struck-out runs of a WordprocessingML tree, and wraps their text."""
 
 from searchmcp.extract.formats.office import runs
-from searchmcp.extract.formats.office.package import Element, attribute, local_name
+from searchmcp.extract.formats.office.package import OFF, Element, attribute, local_name
 
 _SETTINGS = ("{*}vertAlign", "{*}strike", "{*}dstrike")
-_OFF = ("0", "false", "off")
 _MAX_STYLE_DEPTH = 20
 # A mark may be shifted by hand, in half points, in place of being made a superscript.
 _LEAST_SHIFT = 4
@@ -20,7 +19,7 @@ class RunStyles:
 
     def wrap(self, root: Element) -> None:
         """Few runs have any of these settings, so the search starts from the settings and not from the runs."""
-        signs = [sign for sign in root.iter(*_SETTINGS, "{*}position") if attribute(sign, "val") not in _OFF]
+        signs = [sign for sign in root.iter(*_SETTINGS, "{*}position") if attribute(sign, "val") not in OFF]
         signs += (use for use in root.iter("{*}rStyle") if self._of_style(attribute(use, "val")))
         for properties in dict.fromkeys(sign.getparent() for sign in signs):
             run = None if properties is None else properties.getparent()
@@ -33,7 +32,7 @@ class RunStyles:
         settings = self._of_style(named) | _settings(properties)
         shift = _shift_of_mark(run)
         return runs.style_of(
-            struck=any(settings.get(name, "0") not in _OFF for name in ("strike", "dstrike")),
+            struck=any(settings.get(name, "0") not in OFF for name in ("strike", "dstrike")),
             raised=settings.get("vertAlign") == "superscript" or shift >= _LEAST_SHIFT,
             lowered=settings.get("vertAlign") == "subscript" or shift <= -_LEAST_SHIFT,
         )

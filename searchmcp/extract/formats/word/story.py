@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from searchmcp.extract.formats.office import grid
 from searchmcp.extract.formats.office.outline import Paragraph
-from searchmcp.extract.formats.office.package import Element, namespace
+from searchmcp.extract.formats.office.package import OFF, Element, namespace
 
 
 class Story:
@@ -39,7 +39,7 @@ class Story:
 
     def _table_content(self, table: Element) -> list[Paragraph]:
         rows = list(self._within(table, self._row))
-        marked = bool(rows) and self._headers.get(rows[0], "0") not in ("0", "false", "off")
+        marked = bool(rows) and self._headers.get(rows[0], "0") not in OFF
         return grid.table_content(list(map(self._cells, rows)), marked=marked)
 
     def _cells(self, row: Element) -> list[grid.Cell]:

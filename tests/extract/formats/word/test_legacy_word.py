@@ -107,3 +107,10 @@ def test_text_outside_the_flow():
 def test_word_6():
     found = Reading(legacy_word, sample("formats/files/doc/testWORD6.doc").read_bytes())
     assert [text for _, text in found.flow] == ["The quick brown fox jumps over the lazy dog"]
+
+
+def test_notes_comments_and_text_boxes_count_their_own_lists():
+    asides = dict(Reading(legacy_word, sample("formats/files/doc/testWORD_numbered_list.doc").read_bytes()).asides)
+    assert "1. Short\n\n2. Stout\n\na. 2 a" in asides["text box"]
+    assert "1. Footnote list 1" in asides["footnote"]
+    assert "1. comment list 1" in asides["comment"]

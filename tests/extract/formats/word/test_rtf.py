@@ -43,6 +43,12 @@ def test_numbers_are_those_that_the_writer_printed():
     assert found.flow == [("§2.1", "2.1 Penalty\n\ncash")]
 
 
+def test_numbers_that_the_writer_did_not_print_are_counted_out():
+    level = r"{\listlevel\levelnfc4\levelstartat2{\leveltext\'03(\'00);}{\levelnumbers\'02;}}"
+    lists = rf"{{\*\listtable{{\list{level}\listid7}}}}{{\*\listoverridetable{{\listoverride\listid7\ls1}}}}"
+    assert read(lists + r"\pard\ls1 Fees\par\pard\ls1 Rent\par").flow == [("", "(b) Fees\n\n(c) Rent")]
+
+
 def test_tracked_deletions_are_left_out():
     assert read(r"{\b\i Fee} {\v is} {\deleted 500}{\revised 900}\par").flow == [("", "Fee is 900")]
 
