@@ -8,7 +8,7 @@ import heapq
 import math
 from collections.abc import Collection, Mapping, Set
 from functools import cached_property
-from itertools import compress, groupby, repeat
+from itertools import compress, repeat
 from operator import ge
 
 from searchmcp.query.plan import Leaf
@@ -61,7 +61,7 @@ class Scores:
 
     @cached_property
     def _all(self) -> dict[int, float]:
-        length, base, per_token = inventory.lengths(self._snapshot, self._documents), self._base, self._per_token
+        length, base, per_token = lengths.of(self._snapshot, self._documents), self._base, self._per_token
         total: dict[int, float] = {}
         for weight, counts in self._leaves:
             earlier = total.get
@@ -76,7 +76,7 @@ class Scores:
         return total
 
     def _score(self, documents: Collection[int]) -> dict[int, float]:
-        [(weight, counts)], length = self._leaves, inventory.lengths(self._snapshot, documents)
+        [(weight, counts)], length = self._leaves, lengths.of(self._snapshot, documents)
         return {d: weight * counts[d] / (counts[d] + self._base + self._per_token * length[d]) for d in documents}
 
     def _of_contenders(self, limit: int) -> dict[int, float]:
@@ -84,10 +84,9 @@ class Scores:
         [(weight, counts)] = self._leaves
         if not isinstance(counts, ArrayCounts):
             return self._score(self._contenders(limit))
-        from searchmcp.store import doclists
+        import numpy as np
 
-        ids, tokens = doclists.lengths(self._snapshot)
-        length = tokens[ids.searchsorted(counts.documents)]
+        length = np.asarray(lengths.of_all(self._snapshot))[counts.documents]
         scores = weight * counts.counts / (counts.counts + self._base + self._per_token * length)
         place = max(0, len(scores) - max(1, limit))
         is_leading = scores >= scores[scores.argpartition(place)[place]]
@@ -117,8 +116,9 @@ def best(snapshot: Snapshot, scored: Mapping[int, float], limit: int) -> list[in
         return []
     lowest = heapq.nlargest(limit, scored.values())[-1]
     leading = sorted(compress(scored, map(ge, scored.values(), repeat(lowest))), key=scored.__getitem__, reverse=True)
-    ranked: list[int] = []
-    for _, group in groupby(leading, scored.__getitem__):
-        tied = list(group)
-        ranked += tied if len(tied) == 1 else inventory.first_in_order(snapshot, tied, "path", limit - len(ranked))
-    return ranked
+    ahead = [document for document in leading if scored[document] > lowest]
+    last = leading[len(ahead) :]
+    if len({scored[document] for document in ahead}) < len(ahead):
+        by_path = inventory.first_in_order(snapshot, ahead, "path", len(ahead))
+        ahead = sorted(by_path, key=scored.__getitem__, reverse=True)
+    return ahead + (last if len(last) == 1 else inventory.first_in_order(snapshot, last, "path", limit - len(ahead)))

@@ -24,6 +24,7 @@ class Cache:
         self._lock = threading.Lock()
         self._entries: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
         self.size = 0
+        self.spent: dict[Hashable, float] = {}
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._entries
@@ -71,6 +72,16 @@ def fact(function: Callable[Concatenate[S, P], T]) -> Callable[Concatenate[S, P]
 def is_known(function: Callable[..., object], snapshot: _HasCache, *arguments: Hashable) -> bool:
     """Whether that call of a `fact` would cost nothing."""
     return (function, *arguments) in snapshot.cache
+
+
+def is_worth_reading_whole(snapshot: _HasCache, whole: Hashable, share: float) -> bool:
+    """Note a lookup that costs that `share` of reading a `whole`. True once the lookups have cost as much as that.
+
+    So a command that asks one thing never reads it all, and a server soon has it at hand.
+    """
+    spent = snapshot.cache.spent
+    spent[whole] = spent.get(whole, 0.0) + share
+    return spent[whole] >= 1
 
 
 def _size_of(value: object) -> int:

@@ -44,14 +44,6 @@ def occurrences(snapshot: Snapshot, token: str) -> ArrayCounts:
 
 
 @fact
-def lengths(snapshot: Snapshot) -> tuple[Integers, Integers]:
-    """All the documents in order, and the number of tokens in each."""
-    sql = "SELECT group_concat(id), group_concat(tokens) FROM documents NOT INDEXED"
-    ids, tokens = (np.fromstring(text or "", np.int64, sep=",") for text in next(snapshot.database.rows(sql)))
-    return ids, tokens
-
-
-@fact
 def _occurrences(snapshot: Snapshot, token: str) -> tuple[Integers, Integers]:
     database, term = snapshot.database, _MAIN_INDEX + token.encode()
     runs = (run for segment in _segments(database) for run in _runs(database, term, *segment) if run)

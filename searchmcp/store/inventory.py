@@ -90,29 +90,6 @@ def text_versions() -> tuple[int, int]:
     return fold.VERSION, record.VERSION
 
 
-def lengths(snapshot: Snapshot, ids: Collection[int]) -> dict[int, int]:
-    """The number of tokens in at least those documents.
-
-    All are read, and kept, once the lookups of single ones have cost as much as that does.
-    """
-    looked_up = _lookups(snapshot)
-    looked_up["lengths"] += len(ids)
-    if looked_up["lengths"] * 8 > totals(snapshot).rows:
-        return _all_lengths(snapshot)
-    return snapshot.database.mapping("SELECT id, tokens FROM carray(?) JOIN documents ON id = value", id_list(ids))
-
-
-@fact
-def _lookups(snapshot: Snapshot) -> Counter[str]:
-    """Kept with the facts so that it starts again when they do. Unlike them it changes, but it stays small."""
-    return Counter()
-
-
-@fact
-def _all_lengths(snapshot: Snapshot) -> dict[int, int]:
-    return snapshot.database.mapping("SELECT id, tokens FROM documents")
-
-
 def dated(snapshot: Snapshot, field: str, start: float, end: float) -> frozenset[int]:
     column = "created" if field == "created" else "modified"
     sql = f"SELECT json_group_array(id) FROM document_list WHERE id NOT NULL AND {column} BETWEEN ? AND ?"

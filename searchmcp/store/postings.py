@@ -21,7 +21,7 @@ _LAST_CHARACTER = "\U0010ffff"
 _FREQUENT, _VERY_FREQUENT = 10_000, 30_000
 _SAMPLE = 256
 # Seeking one document costs about as much as stepping over this many.
-_STEPS_PER_SEEK = 300
+_STEPS_PER_SEEK = 600
 # `vocabulary` counts each token's documents as it goes. For the few tokens that share a long prefix,
 # it is quicker to seek from one to the next.
 _LONG_PREFIX = 4
@@ -39,6 +39,8 @@ class Postings:
         self._snapshot = snapshot
         self._database = snapshot.database
         self._documents = totals(snapshot).rows
+        # For the single tokens that were counted here, how many documents have them.
+        self._frequencies: dict[str | None, int] = {}
 
     def documents(self, expression: Expression) -> set[int]:
         # One JSON array crosses from SQLite several times faster than a row for each id.
@@ -51,7 +53,10 @@ class Postings:
     def occurrences(self, phrases: Sequence[Expression], within: Collection[int] | None) -> Mapping[int, int]:
         """For each document that has any of the phrases, how many matches it has."""
         if within is None and len(phrases) == 1:
-            return self._occurrences_in_all(phrases[0])
+            counts = self._occurrences_in_all(phrases[0])
+            if token := match.lone_token(phrases[0]):
+                self._frequencies[token] = len(counts)
+            return counts
         found: dict[int, int] = {}
         for rows in self._select("occurrences", phrases, within):
             if not found:
@@ -103,17 +108,18 @@ class Postings:
             for rows in self._select(function, phrases, None):
                 yield (row for row in rows if row[0] in within)
             return
-        if within is not None:
+        if within is not None and phrases:
+            sql += f" AND {self._rowid(phrases, len(within))} IN carray(?)"
             values.append(id_list(within))
         for phrase in phrases:
             self._snapshot.check_time()
-            narrowing = "" if within is None else f" AND {self._rowid(phrases, len(within))} IN carray(?)"
-            yield self._database.rows(sql + narrowing, match.render(phrase), *values)
+            yield self._database.rows(sql, match.render(phrase), *values)
 
     def _rowid(self, phrases: Sequence[Expression], wanted: int) -> str:
         """With a plus, SQLite steps through all matches; without, it starts the search again for each id."""
         is_cheap_to_start = len(phrases) <= 2 and not any(map(match.is_costly_to_start, phrases))
-        return "rowid" if is_cheap_to_start and wanted * _STEPS_PER_SEEK < self._documents else "+rowid"
+        steps = max(self._frequencies.get(match.lone_token(phrase), self._documents) for phrase in phrases)
+        return "rowid" if is_cheap_to_start and wanted * _STEPS_PER_SEEK < steps else "+rowid"
 
 
 class IndexVocabulary:
@@ -139,12 +145,13 @@ class IndexVocabulary:
         return _has(self._snapshot, match.render(match.phrase([[token] for token in tokens])))
 
     def phrases_among(self, phrases: Sequence[tuple[str, ...]]) -> list[tuple[str, ...]]:
-        """Most are ruled out by their longest token, which is quicker to look up than a phrase."""
-        longest = [max(tokens, key=len, default="") for tokens in phrases]
-        held = self._snapshot.database.column(_HELD_TOKENS, json.dumps(longest)) if phrases else []
-        return [
-            tokens for tokens, token in zip(phrases, longest, strict=True) if token in held and self.has_phrase(tokens)
-        ]
+        """Most are ruled out by their longest or shortest token, which is quicker to look up than a phrase."""
+        possible = list(filter(None, phrases))
+        for pick in (max, min):
+            wanted = [pick(tokens, key=len) for tokens in possible]
+            held = self._snapshot.database.column(_HELD_TOKENS, json.dumps(wanted)) if wanted else []
+            possible = [tokens for tokens in possible if pick(tokens, key=len) in held]
+        return [tokens for tokens in possible if len(tokens) == 1 or self.has_phrase(tokens)]
 
     def occur_together(self, groups: Iterable[Sequence[str]]) -> bool:
         return _has(self._snapshot, match.render(match.all_of([match.phrase([group]) for group in groups])))
