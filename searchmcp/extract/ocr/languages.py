@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from searchmcp.extract.ocr import scripts, tesseract_lines
+from searchmcp.extract.ocr import foreign, scripts
 from searchmcp.extract.ocr.attempts import mean_share
 from searchmcp.extract.ocr.lines import Grey, Line
 
 _MOST_TRIED = 4
 # The share of the samples that a language must read: if it was expected, and if it is tried on the off chance.
 _EXPECTED, _UNEXPECTED = 0.5, 0.75
-_BONUS_FOR_SIGNS = 0.2
+_BONUS_FOR_SIGNS, _BONUS_FOR_LIKELIEST = 0.2, 0.1
 
 
 class Choice(NamedTuple):
@@ -34,8 +34,10 @@ def fitting(picture: Grey, samples: list[Line], languages: list[str], script: st
 def _best(picture: Grey, samples: list[Line], languages: list[str], least: float) -> Choice:
     choices = [Choice()]
     for language in languages[:_MOST_TRIED]:
-        attempts = tesseract_lines.read(picture, samples, language)
+        attempts = foreign.glance(picture, samples, language)
         if (share := mean_share(attempts)) >= least:
-            has_signs = scripts.shows_signs_of(language, " ".join(attempt.text for attempt in attempts))
-            choices.append(Choice(share + _BONUS_FOR_SIGNS if has_signs else share, language))
+            bonus = _BONUS_FOR_LIKELIEST if language == languages[0] else 0
+            if scripts.shows_signs_of(language, " ".join(attempt.text for attempt in attempts)):
+                bonus += _BONUS_FOR_SIGNS
+            choices.append(Choice(share + bonus, language))
     return max(choices, key=lambda choice: choice.score)

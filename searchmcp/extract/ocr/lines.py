@@ -16,6 +16,8 @@ STRIP_HEIGHT = 48
 _MARGIN = 0.8
 # A core this many times as long as it is thick shows its own direction, and at the second figure its curve.
 _DIRECTED_FROM, _CURVED_FROM = 3, 20
+# A line under this many heights long is a single letter.
+_LETTER_SPAN = 1.5
 # Longer strips are squeezed, which bounds the recogniser's memory.
 _LONGEST_STRIP = 8000
 
@@ -74,6 +76,32 @@ def fitted(cores: list[NDArray[Any]], pixel: float, angle: float) -> list[Line]:
         _facing(line, usual) if _is_directed(line) else _around(core, usual, pixel)
         for core, line in zip(cores, own, strict=True)
     ]
+
+
+def rejoined(found: list[Line]) -> list[Line]:
+    """The detector sometimes makes a line of its own of another's first or last letter."""
+    whole = [line for line in found if line.span >= _LETTER_SPAN]
+    lone = []
+    for letter in (line for line in found if line.span < _LETTER_SPAN):
+        for at, line in enumerate(whole):
+            if longer := _extended(line, letter):
+                whole[at] = longer
+                break
+        else:
+            lone.append(letter)
+    return whole + lone
+
+
+def _extended(line: Line, letter: Line) -> Line | None:
+    """The line with the letter, if that overlaps one of its ends."""
+    cos, sin = math.cos(line.angle), math.sin(line.angle)
+    x, y = letter.x - line.x, letter.y - line.y
+    along, across = x * cos + y * sin, y * cos - x * sin
+    beyond = abs(along) + (letter.length - line.length) / 2
+    if not 0 < beyond < letter.length or abs(across) > line.height / 4 or letter.height > 1.5 * line.height:
+        return None
+    shift = math.copysign(beyond / 2, along)
+    return line._replace(x=line.x + shift * cos, y=line.y + shift * sin, length=line.length + beyond)
 
 
 def usual_angle(lines: list[Line]) -> float:

@@ -13,13 +13,14 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from searchmcp.extract.ocr import models, spelling
+from searchmcp.extract.ocr import models, numbers, spelling
 from searchmcp.extract.ocr.attempts import Attempt, coverage
 from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey
 
 # The model gives one guess for every so many columns.
 _STEP = 8
-_SURE_LETTER, _POSSIBLE_LETTER = 0.75, 0.01
+# Likelihoods. A letter under the first is worth a second look, and one under the second is in doubt.
+_CLEAR_LETTER, _SURE_LETTER, _POSSIBLE_LETTER = 0.9, 0.75, 0.01
 # A word that is less likely than this to be right was not read.
 _UNREAD_WORD = 0.3
 # So many pairs of neighbouring letters show the usual spacing of a line.
@@ -46,10 +47,10 @@ class _Letter(NamedTuple):
 
 def read(strip: Grey) -> Attempt:
     letters = _letters(strip)
-    if letters and _mean_likelihood(letters) > 0.7 and any(map(_is_in_doubt, letters)):
+    if letters and _mean_likelihood(letters) > 0.7 and min(map(_likelihood_in_any_case, letters)) < _CLEAR_LETTER:
         # Dot-matrix and broken type are clearer from further away.
         afar = [each._replace(column=round(each.column / _SECOND_LOOK_ZOOM)) for each in _letters(_from_afar(strip))]
-        if len(afar) >= len(letters) - 1 and _mean_likelihood(afar) > _mean_likelihood(letters):
+        if len(afar) >= max(1, len(letters) - 1) and _mean_likelihood(afar) > _mean_likelihood(letters):
             letters = afar
     return _attempt(strip, letters)
 
@@ -66,18 +67,27 @@ def half_known_script(text: str) -> str:
 
 def _attempt(strip: Grey, letters: list[_Letter]) -> Attempt:
     letters = _with_lost_spaces(strip, letters)
-    text = " ".join("".join(letter.text for letter in letters).split())
-    if not text:
+    seen = "".join(letter.text for letter in letters)
+    if not seen.strip():
         return Attempt()
     sure = [letter for letter in letters if not letter.text.isspace() and not _is_in_doubt(letter)]
     covered = coverage(strip, _extents(sure))
-    share = min(covered.share, len(sure) / len(text.replace(" ", "")))
-    if half_known_script(text):
+    share = min(covered.share, len(sure) / len("".join(seen.split())))
+    if half_known_script(seen):
         share = min(share, _HALF_KNOWN_SHARE)
-    as_english = " ".join(spelling.settled([letter.choices for letter in letters]).split())
+    settled = spelling.settled([letter.choices for letter in letters])
     right = _word_likelihoods(letters)
-    has_hole = covered.has_hole or (min(right) < _UNREAD_WORD and as_english == text)
-    return Attempt(text, share, has_hole, as_english, 1 - fmean(right))
+    has_hole = covered.has_hole or (min(right) < _UNREAD_WORD and settled == seen)
+    return Attempt(_stored(seen, letters), share, has_hole, _stored(settled, letters), 1 - fmean(right))
+
+
+def _stored(text: str, letters: list[_Letter]) -> str:
+    """`text` has a character for each of the letters. A lone digit is as often a misread letter, and is left as one."""
+
+    def is_trusted(number: re.Match[str]) -> bool:
+        return len(number[0]) == 1 or not any(map(_is_in_doubt, letters[number.start() : number.end()]))
+
+    return " ".join(numbers.only(text, is_trusted).split())
 
 
 def _with_lost_spaces(strip: Grey, letters: list[_Letter]) -> list[_Letter]:

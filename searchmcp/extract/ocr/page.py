@@ -25,4 +25,5 @@ def read(file: bytes, languages: list[str], is_auto: bool) -> Reading:
         return Reading("")
     transcript = Transcript(picture, found, languages, is_auto)
     transcript.read()
-    return Reading(layout.text_of(verdict.legible(transcript.read_lines())), transcript.gap())
+    text = layout.text_of(verdict.legible(transcript.read_lines()))
+    return Reading(text, transcript.gap(text))

@@ -39,6 +39,7 @@ BUILT_IN = {
 # What a language's model sees in that language alone. Its neighbour's model reads the text wrongly, and is as sure.
 _SIGNS = {
     "fas": r"[پچژگ]|\b(که|را|است|از|در|این)\b",
+    "ara": r"ة|(?<!\S)ال",
     "urd": "[ےںٹڈڑ]",
     "pus": "[ټډړږښځڅڼ]",
     "ukr": "[їє]|\\bі\\b",
@@ -48,6 +49,8 @@ _SIGNS = {
     "mkd": "[ѓќѕ]",
     "mon": "[өү]",
 }
+# Their numbers are often in digits of their own, which the built-in recogniser takes for 0, 1 and 9.
+WITH_OWN_DIGITS = ALL.difference(*(LANGUAGES[name] for name in ("Cyrillic", "Korean", "Hebrew", "Greek", "Vietnamese")))
 # Written without spaces between words.
 UNSPACED = frozenset({"tha", "lao", "khm", "mya", "bod", "chi_sim", "chi_tra", "jpn"})
 

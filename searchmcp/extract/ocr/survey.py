@@ -53,6 +53,7 @@ class Survey:
         if small_print := self._small_print():
             unclear = self._unclear(picture, scale)
             self._look_closer(picture, scale, self._stray(unclear) | self._mask(unclear), _height(small_print))
+        self._found = lines.rejoined(self._found)
         found = [line.scaled(scale) for line in self._others(self._accents())]
         return [line._replace(is_distinct=False) if _is_rule(picture, line) else line for line in found]
 

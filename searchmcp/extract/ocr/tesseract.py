@@ -10,8 +10,8 @@ from searchmcp.extract import limits
 from searchmcp.extract.ocr import scripts
 from searchmcp.programs import find_program
 
-# Tesseract's page segmentation modes.
-_SCRIPT_ONLY, WHOLE_PAGE, ONE_LINE = "0", "3", "7"
+# Tesseract's page segmentation modes. In one line it looks for the letters first, and loses dots and marks that way.
+_SCRIPT_ONLY, WHOLE_PAGE, ONE_LINE, RAW_LINE = "0", "3", "7", "13"
 _TABLE_COLUMNS = 12
 _PAGE_ROW, _WORD_ROW = "1", "5"
 # Desktop programs start their servers with a short PATH, and the Windows installer adds nothing to it.
@@ -20,6 +20,8 @@ _USUAL_FOLDERS = (
     if sys.platform == "win32"
     else ("/opt/homebrew/bin", "/usr/local/bin", "/opt/local/bin")
 )
+# Marks of direction are dropped. The Persian model has two nines that look alike, and mixes them.
+_TIDIED = str.maketrans("٩", "۹", "\u200e\u200f")
 _PROGRAM = "tesseract.exe" if sys.platform == "win32" else "tesseract"
 
 
@@ -39,6 +41,15 @@ class Page(NamedTuple):
     # Only this has the right spacing for Thai and Chinese.
     lines: list[str]
     words: list[Word]
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.lines).strip()
+
+    def words_at(self, start: int, stop: int) -> list[Word]:
+        """The word of each character in that part of its text."""
+        first, last = (len(self.text[:end].replace(" ", "")) for end in (start, stop))
+        return [word for word in self.words for _ in word.text][first:last]
 
 
 class Script(NamedTuple):
@@ -82,7 +93,7 @@ def recognise(picture: bytes, languages: str, mode: str, **settings: int) -> lis
                 pages[-1].lines.append(_tidied(line))
         elif cells[0] == _PAGE_ROW:
             pages.append(Page([], []))
-        elif cells[0] == _WORD_ROW and (text := cells[11].strip()):
+        elif cells[0] == _WORD_ROW and (text := _tidied(cells[11])):
             pages[-1].words.append(Word(text, int(cells[6]), int(cells[6]) + int(cells[8]), float(cells[10])))
     return pages
 
@@ -102,8 +113,7 @@ def script_of(picture: bytes) -> Script:
 
 
 def _tidied(line: str) -> str:
-    """Without its marks of direction. And it takes the ring of the Thai vowel ำ under a tone mark for a second mark."""
-    return " ".join(line.replace("\u200e", "").replace("\u200f", "").replace("้้า", "้ำ").split())
+    return " ".join(line.translate(_TIDIED).split())
 
 
 @lru_cache(maxsize=1)

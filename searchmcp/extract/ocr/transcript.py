@@ -1,9 +1,21 @@
 """Chooses for each line of a page the engine and language that read it, and keeps the best attempt."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from searchmcp.extract.ocr import languages, lines, paddle, scripts, spelling, tesseract_lines, verdict
+from searchmcp.extract.ocr import (
+    english,
+    foreign,
+    languages,
+    lines,
+    numbers,
+    paddle,
+    scripts,
+    spelling,
+    tesseract_lines,
+    verdict,
+)
 from searchmcp.extract.ocr.attempts import Attempt, mean_share
 from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey, Line
 from searchmcp.extract.ocr.tesseract import OcrError
@@ -17,6 +29,8 @@ _SAMPLES, _SAMPLE_SPAN = 3, 10
 _POORLY_READ, _WELL_READ = 0.6, 0.85
 # A share of English words. Other languages have a few too.
 _ENGLISH = 0.6
+# Digits of another script do not pass for this many letters, or for two Chinese ones.
+_WORD = re.compile(r"[^\W\d_]{4}|[\u3040-\u9fff]{2}")
 
 
 class Transcript:
@@ -30,6 +44,8 @@ class Transcript:
         # What the lines that the built-in recogniser cannot read seem to be written in.
         self._script = ""
         self._failure = ""
+        # What Tesseract read in the lines where the built-in recogniser may have met digits of another script.
+        self._second_opinions: dict[int, Attempt] = {}
 
     def read(self) -> None:
         samples = self._samples_right_way_up()
@@ -44,10 +60,13 @@ class Transcript:
         if self._is_incomplete() and not (is_foreign and self._script):
             with self._despite_failure():
                 self._read_other_script(" ".join(self.attempts[at].text for at in self._unsure()))
+        for at, second in self._second_opinions.items():
+            self.attempts[at] = _confirmed(self.attempts[at], second)
 
-    def gap(self) -> str:
+    def gap(self, text: str) -> str:
+        """`text` is what will be stored."""
         if not self._is_incomplete():
-            return ""
+            return numbers.GAP if numbers.WITHHELD in text else ""
         if self._failure:
             return f"OCR failed ({self._failure})"
         # Tesseract names some script for any smudge, so it is believed only about a good stretch of text.
@@ -100,7 +119,7 @@ class Transcript:
         prose = [at for at, line in enumerate(self.lines) if line.span >= _PROSE_SPAN]
         # Receipts and forms have only short lines, and their print is often too poor for Tesseract.
         if sum(line.span for line in self.lines if line.span >= _FULL_SPAN) >= _WORTH_TESSERACT:
-            attempts = tesseract_lines.read_english(self._picture, [self.lines[at] for at in prose])
+            attempts = english.read(self._picture, [self.lines[at] for at in prose])
             for at, attempt in zip(prose, attempts, strict=True):
                 self._keep_better(at, attempt)
 
@@ -133,17 +152,36 @@ class Transcript:
                 self._turn_over(unsure)
         if not (language := choice.language):
             return
-        self._read_in(language, unsure)
+        has_own_digits = not scripts.WITH_OWN_DIGITS.isdisjoint(language.split("+"))
+        if has_own_digits and verdict.has_unread_stretch(self.read_lines()):
+            wordless = (at for at, attempt in enumerate(self.attempts) if not _WORD.search(attempt.text))
+            self._second_opinions = self._read_in(language, sorted({*unsure, *wordless}))
+        else:
+            self._read_in(language, unsure)
         # With English beside it Tesseract misreads more of the script, so only doubtful lines are tried that way.
         if self._is_auto and "eng" in self._languages:
             self._read_in(f"{language}+eng", [at for at in unsure if self.attempts[at].share < 0.97])
 
-    def _read_in(self, language: str, chosen: list[int]) -> None:
-        attempts = tesseract_lines.read(self._picture, [self.lines[at] for at in chosen], language)
-        for at, attempt in zip(chosen, attempts, strict=True):
+    def _read_in(self, language: str, chosen: list[int]) -> dict[int, Attempt]:
+        attempts = foreign.read(self._picture, [self.lines[at] for at in chosen], language)
+        read = dict(zip(chosen, attempts, strict=True))
+        for at, attempt in read.items():
             self._keep_better(at, attempt)
+        return read
 
     def _language_of(self, samples: list[Line]) -> languages.Choice:
         if self._is_auto:
             return languages.fitting(self._picture, samples, self._languages, self._script)
         return languages.listed(self._picture, samples, self._languages)
+
+
+def _confirmed(best: Attempt, second: Attempt) -> Attempt:
+    """Unless a line is English, it keeps only the numbers that are also in its reading in the page's language."""
+    has_words = _WORD.search(best.text) and (best.is_sure or spelling.english_share([best.text]))
+    if has_words and best.text.isascii():
+        return best
+    if not has_words and (numbers.WITHHELD in second.text or not second.text.isascii()):
+        return second
+    agreed = set(map(numbers.digits_of, numbers.NUMBER.findall(second.text)))
+    text = numbers.only(best.text, lambda number: numbers.digits_of(number[0]) in agreed)
+    return best._replace(text=text, as_english="")

@@ -2,7 +2,7 @@
 
 from statistics import median
 
-from searchmcp.extract.ocr import spelling
+from searchmcp.extract.ocr import numbers, spelling
 from searchmcp.extract.ocr.attempts import Attempt
 from searchmcp.extract.ocr.lines import Line
 
@@ -20,21 +20,42 @@ _MOSTLY_ENGLISH = 0.45
 def legible(read: ReadLines) -> list[tuple[Line, str]]:
     usual_height = median(line.height for line, _ in read)
     kept = [
-        (line, attempt)
-        for line, attempt in read
-        # Specks, and the marks above a line of Thai, pass for a letter or a digit.
-        if attempt.is_legible and (len(attempt.text) > 2 or line.height > usual_height / 2)
+        (line, attempt) for line, attempt in read if attempt.is_legible and not _is_speck(line, attempt, usual_height)
     ]
-    if sum(line.span for line, _ in kept) < sum(line.span for line, _ in read) / 2:
+    is_mostly_unread = sum(line.span for line, _ in kept) < sum(line.span for line, _ in read) / 2
+    if is_mostly_unread:
         # On a page that is mostly unread, a scrap of letters is a piece of another script that looks Latin.
         kept = [(line, attempt) for line, attempt in kept if len(attempt.text) > 3 or not attempt.text.isalpha()]
-    as_seen = [(line, attempt.text) for line, attempt in kept]
-    as_english = [(line, attempt.as_english or attempt.text) for line, attempt in kept]
-    is_better = as_english != as_seen and spelling.english_share(text for _, text in as_english) >= _MOSTLY_ENGLISH
-    return as_english if is_better else as_seen
+    as_seen = [attempt.text for _, attempt in kept]
+    as_english = [attempt.as_english or attempt.text for _, attempt in kept]
+    texts = as_english if as_english != as_seen and spelling.english_share(as_english) >= _MOSTLY_ENGLISH else as_seen
+    if is_mostly_unread:
+        texts = [_with_plain_numbers(text, attempt) for text, (_, attempt) in zip(texts, kept, strict=True)]
+    if _has_strange_digits(texts):
+        texts = [numbers.NUMBER.sub(numbers.WITHHELD, text) for text in texts]
+    return [(line, text) for (line, _), text in zip(kept, texts, strict=True)]
+
+
+def _is_speck(line: Line, attempt: Attempt, usual_height: float) -> bool:
+    """Specks, and the marks above a line of Thai, pass for a few letters or digits."""
+    if len(attempt.text) <= 2:
+        return line.height <= usual_height / 2
+    return not line.is_distinct and line.height <= usual_height / 4
+
+
+def _with_plain_numbers(text: str, attempt: Attempt) -> str:
+    """Letters and digits of an unread script also pass for digits, but seldom for a whole line of them."""
+    return numbers.only(text, lambda number: attempt.is_sure and numbers.stands_alone(number))
+
+
+def _has_strange_digits(texts: list[str]) -> bool:
+    """Where most numbers are in doubt the engine does not know the typeface, and is wrong even where it is sure."""
+    text = "\n".join(texts)
+    return text.count(numbers.WITHHELD) >= 2 * len(numbers.NUMBER.findall(text))
 
 
 def is_incomplete(read: ReadLines) -> bool:
+    """Whether some text was not made out, apart from numbers that were withheld."""
     real = [(line, attempt) for line, attempt in read if line.is_distinct or attempt.has_words]
     if any(line.span >= _WORD_SPAN and (attempt.has_hole or not attempt.is_legible) for line, attempt in real):
         return True

@@ -117,8 +117,8 @@ def test_prose_read_by_both_engines_keeps_its_amounts_and_its_foreign_words():
 @needs_language("tha", "osd")
 @pytest.mark.parametrize(("languages", "degrees"), [("auto", 0), ("auto", 180), ("tha", 0)])
 def test_thai_is_read_where_tesseract_has_it(languages, degrees):
-    reading = read(scan(f"{THAI}<br>" * 3, dpi=200).rotate(degrees), languages)
-    assert (reading.text.count("ค่าปรับ"), reading.gap) == (3, "")
+    reading = read(scan(f'<div style="line-height: 1.6">{THAI}</div>' * 3, dpi=200).rotate(degrees), languages)
+    assert reading == Reading("\n".join([THAI] * 3))
 
 
 @needs_language("fas", "osd")
