@@ -1,4 +1,4 @@
-"""Word documents: docx2python, on a tree that `mending` has rewritten. It is spared the paragraphs of plain text."""
+"""Word documents. `mending` rewrites the tree, and docx2python reads each paragraph that is not then plain text."""
 
 import re
 from collections.abc import Iterator

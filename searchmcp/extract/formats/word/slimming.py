@@ -1,6 +1,6 @@
 """Drops from WordprocessingML, before it is parsed, the markup that has no bearing on its text.
 
-That is some nine tenths of a document, and a pattern passes over it several times as fast as a parser
+That is some four fifths of a document, and a pattern passes over it several times as fast as a parser
 builds it. Only elements in the form that Word writes are dropped: anything else is left to the parser.
 """
 
