@@ -124,12 +124,13 @@ def _decode(runs: Sequence[bytes]) -> tuple[Integers, Integers]:
     bounds = np.cumsum([0, *map(len, runs)])
     entries = _entry_offsets(data, bounds[:-1], bounds[1:])
     steps, after_id = _varints_at(data, entries)
-    _, after_size = _varints_at(data, after_id)
+    sizes, starts = _varints_at(data, after_id)
+    ends = starts + (sizes >> 1)
     firsts, sums = np.searchsorted(entries, bounds), np.cumsum(steps)
     documents = sums - np.repeat((sums - steps)[firsts[:-1]], np.diff(firsts))
-    ends_position = _ends_of_positions(data)
-    ends_position[after_id - 1] = ends_position[after_size - 1] = False
-    return documents, np.add.reduceat(ends_position, entries, dtype=np.int32).astype(np.int64)
+    # Most positions are one byte, so it is quicker to count the other bytes.
+    others = np.flatnonzero(~_ends_of_positions(data))
+    return documents, ends - starts - (others.searchsorted(ends) - others.searchsorted(starts))
 
 
 def _entry_offsets(data: Bytes, at: Integers, ends: Integers) -> Integers:

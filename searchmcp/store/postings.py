@@ -23,8 +23,8 @@ _SAMPLE = 256
 # Seeking one document costs about as much as stepping over this many.
 _STEPS_PER_SEEK = 600
 # `vocabulary` counts each token's documents as it goes. For the few tokens that share a long prefix,
-# it is quicker to seek from one to the next.
-_LONG_PREFIX = 4
+# it is quicker to seek from one to the next. Among very many documents, so it is for a shorter prefix too.
+_LONG_PREFIX, _VERY_MANY_DOCUMENTS = 4, 200_000
 _SCAN_TOKENS = "SELECT group_concat(term, ' ') FROM vocabulary WHERE term >= ? AND term < ?"
 _SEEK_TOKENS = """WITH RECURSIVE found (term) AS (
         SELECT (SELECT term FROM word_positions WHERE term >= ?1 LIMIT 1)
@@ -159,7 +159,8 @@ class IndexVocabulary:
 
 @fact
 def _tokens(snapshot: Snapshot, prefix: str) -> list[str]:
-    sql = _SEEK_TOKENS if len(prefix) >= _LONG_PREFIX and prefix.isalpha() else _SCAN_TOKENS
+    least = _LONG_PREFIX - 1 if totals(snapshot).rows > _VERY_MANY_DOCUMENTS else _LONG_PREFIX
+    sql = _SEEK_TOKENS if len(prefix) >= least and prefix.isalpha() else _SCAN_TOKENS
     return str(snapshot.database.value(sql, prefix, prefix + _LAST_CHARACTER) or "").split()
 
 
