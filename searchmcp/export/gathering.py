@@ -13,7 +13,7 @@ from searchmcp.search.collectors.count import Count, Occurrences
 from searchmcp.search.matcher import Matcher
 from searchmcp.search.snippets.fragments import Quoter, leaves_of
 from searchmcp.search.snippets.stretches import Style
-from searchmcp.store import inventory, mails
+from searchmcp.store import census, inventory, mails
 from searchmcp.store.snapshot import Snapshot
 
 _BATCH = 2000
@@ -114,7 +114,7 @@ def _rows(
 ) -> Iterator[Row]:
     documents = [row.id for row in batch if row.id is not None]
     by_column = [column.findings(documents, deadline) for column in columns]
-    mail, unsearched = mails.describe(snapshot, documents), inventory.unsearched(snapshot)
+    mail, unsearched = mails.describe(snapshot, documents), census.unsearched(snapshot)
     for row in batch:
         document = row.id or 0
         otherwise = _NOT_SEARCHED if row.id is None or document in unsearched else _NOTHING

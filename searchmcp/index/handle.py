@@ -15,7 +15,7 @@ from searchmcp.index.read_only import UpgradedCopy
 from searchmcp.model import Filter, Progress
 from searchmcp.results import JobResult
 from searchmcp.settings import Settings
-from searchmcp.store import connection, inventory, state
+from searchmcp.store import connection, selection, state
 from searchmcp.store.lock import is_locked, writer_lock
 from searchmcp.store.snapshot import ConnectionPool
 
@@ -50,7 +50,7 @@ class OpenIndex:
 
     def document_count(self) -> int:
         with self.connections.snapshot() as snapshot:
-            return inventory.document_count(snapshot)
+            return selection.document_count(snapshot)
 
     def is_being_written(self) -> bool:
         """By this process or another."""
@@ -71,7 +71,7 @@ class OpenIndex:
             raise job.error
         self.coordinator.forget_check()
         with self.connections.snapshot() as snapshot:
-            coverage = inventory.select(snapshot, Filter()).coverage
+            coverage = selection.select(snapshot, Filter()).coverage
             return JobResult(
                 index_name=self.name,
                 path=path,

@@ -6,7 +6,7 @@ from searchmcp.index.answer import OFFLINE_ADVICE, Answer
 from searchmcp.model import Filter, Progress, Status
 from searchmcp.results import Gaps, IndexInfo, ListedDocument
 from searchmcp.settings import Settings
-from searchmcp.store import inventory, state
+from searchmcp.store import inventory, selection, state
 from searchmcp.store.snapshot import Snapshot
 
 _EXAMPLES_OF_EACH, _ERROR_PATHS = 3, 50
@@ -24,7 +24,7 @@ def described(bare: IndexInfo, answer: Answer, settings: Settings, *, is_being_w
     """`bare`, with all that only the index's contents can tell."""
     snapshot = answer.snapshot
     scope = state.scope(snapshot.database, snapshot.hidden)
-    coverage, _ = answer.coverage_and_advice(inventory.select(snapshot, Filter()).coverage)
+    coverage, _ = answer.coverage_and_advice(selection.select(snapshot, Filter()).coverage)
     _, errors = inventory.listing(snapshot, Filter(), (Status.UNREADABLE, Status.PARTLY_READ), _ERROR_PATHS)
     is_whole = Status.PENDING not in coverage and not scope.erase
     found = gaps(snapshot, coverage, settings)

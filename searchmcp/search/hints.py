@@ -33,7 +33,7 @@ from searchmcp.search.matching.candidates import candidates
 from searchmcp.search.matching.evaluate import Evaluation
 from searchmcp.search.matching.field_text import FieldText
 from searchmcp.search.matching.widening import gain
-from searchmcp.store import inventory
+from searchmcp.store import census, selection
 from searchmcp.store.postings import IndexVocabulary
 from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 from searchmcp.text.values.lexicon import is_currency
@@ -54,7 +54,7 @@ class Hints:
         self._options = options
         self._within = within
         self._words = distinct_words(node)[:_MAX_WORDS]
-        totals = inventory.totals(evaluation.snapshot)
+        totals = census.totals(evaluation.snapshot)
         self._is_small = totals.rows * totals.average_tokens < _SMALL_INDEX_TOKENS
 
     def after_match(self, found: Set[int]) -> str:
@@ -150,7 +150,7 @@ class Hints:
         )
 
     def _without_filter(self) -> str:
-        everything = None if self._within is None else inventory.select(self._evaluation.snapshot, Filter()).ids
+        everything = None if self._within is None else selection.select(self._evaluation.snapshot, Filter()).ids
         count = 0 if self._within == everything else self._count_in(self._node, everything, self._options)
         return f"Without path and fileType: {count} document(s)." if count else ""
 

@@ -12,7 +12,7 @@ from searchmcp.search import closest, ranking
 from searchmcp.search.hints import Hints, about_phrase
 from searchmcp.search.matching.evaluate import Evaluation
 from searchmcp.search.matching.positions import narrowed
-from searchmcp.store import inventory
+from searchmcp.store import census, selection
 from searchmcp.store.postings import IndexVocabulary
 from searchmcp.store.snapshot import Snapshot
 
@@ -37,13 +37,13 @@ class Matcher:
         self.snapshot = snapshot
         self.options = options
         # The documents that pass the filter, or None for all.
-        self.within, coverage = inventory.select(snapshot, wanted)
+        self.within, coverage = selection.select(snapshot, wanted)
         self.coverage = dict(coverage)
         self.binder = Binder(IndexVocabulary(snapshot), options)
 
     def match(self, node: Node) -> "Matches":
         plan = self.binder.bind(node)
-        if needs_analysis(plan) and (pending := narrowed(inventory.unanalysed(self.snapshot), self.within)):
+        if needs_analysis(plan) and (pending := narrowed(census.unanalysed(self.snapshot), self.within)):
             self.coverage["valuesPending"] = len(pending)
         evaluation = Evaluation(self.snapshot)
         return Matches(self, node, evaluation, evaluation.tally(plan, self.within))

@@ -13,7 +13,7 @@ from operator import ge
 
 from searchmcp.query.plan import Leaf
 from searchmcp.search.matching.evaluate import Evaluation
-from searchmcp.store import inventory, lengths
+from searchmcp.store import census, inventory, lengths
 from searchmcp.store.counts import ArrayCounts
 from searchmcp.store.snapshot import Snapshot
 
@@ -28,7 +28,7 @@ def leaf_weights(evaluation: Evaluation) -> dict[Leaf, float]:
     leaves = [leaf for leaf, counts in evaluation.counts.items() if counts]
     if len(leaves) == 1:
         return {leaves[0]: 1.0}
-    documents = inventory.totals(evaluation.snapshot).rows
+    documents = census.totals(evaluation.snapshot).rows
     return {leaf: math.log((documents + 1) / (evaluation.frequency(leaf) + 0.5)) for leaf in leaves}
 
 
@@ -44,7 +44,7 @@ class Scores:
         self._leaves = [(weight, evaluation.counts[leaf]) for leaf, weight in weights.items()]
         self._favoured = favoured if len(favoured) < len(documents) else frozenset()
         self._base = _SATURATION * (1 - _LENGTH_EFFECT)
-        self._per_token = _SATURATION * _LENGTH_EFFECT / inventory.totals(self._snapshot).average_tokens
+        self._per_token = _SATURATION * _LENGTH_EFFECT / census.totals(self._snapshot).average_tokens
 
     def leading(self, limit: int) -> dict[int, float]:
         """The best `limit` in order."""

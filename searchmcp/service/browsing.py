@@ -9,7 +9,7 @@ from searchmcp.index.reports import listed_document
 from searchmcp.model import Filter, Status
 from searchmcp.paths import literal
 from searchmcp.service.finding import Finding
-from searchmcp.store import inventory, mails
+from searchmcp.store import inventory, mails, selection
 from searchmcp.store.snapshot import Snapshot
 
 # Gives the spans to highlight in a text.
@@ -24,7 +24,7 @@ class Browsing(Finding):
             snapshot = answer.snapshot
             path = self._stored_path(snapshot, request.path or "")
             wanted = Filter((path,) if path else ())
-            coverage, _ = answer.coverage_and_advice(inventory.select(snapshot, wanted).coverage)
+            coverage, _ = answer.coverage_and_advice(selection.select(snapshot, wanted).coverage)
             statuses = _statuses(request.status, coverage)
             count, rows = inventory.listing(snapshot, wanted, statuses, request.max_results, request.offset)
             mail = mails.describe(snapshot, [row.id for row in rows if row.id])
@@ -49,7 +49,7 @@ class Browsing(Finding):
         for path in self._catalog.spellings(request.document_path):
             if row := inventory.find(snapshot, path, request.inner_path or ""):
                 return row
-            if inventory.shows(snapshot, path):
+            if selection.shows(snapshot, path):
                 what = f"has no member '{request.inner_path}'" if request.inner_path else "is a folder"
                 raise PathError(f"'{path}' {what}. list_documents with that path shows what it holds.")
         raise self._not_indexed(request.document_path, request.index_name)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from searchmcp import requests, results
 from searchmcp.errors import ArgumentError, QueryError, SettingsError
 from searchmcp.service.finding import Finding
-from searchmcp.store import inventory
+from searchmcp.store import census
 
 if TYPE_CHECKING:
     from searchmcp.export.gathering import Column, Deadline
@@ -81,7 +81,7 @@ class Exporting(Finding):
 
 def _writing_seconds(matcher: "Matcher", request: requests.ExportRequest) -> float:
     """An estimate. A table that would take too long is refused before any work is done on it."""
-    rows = inventory.totals(matcher.snapshot).rows if matcher.within is None else len(matcher.within)
+    rows = census.totals(matcher.snapshot).rows if matcher.within is None else len(matcher.within)
     seconds = rows * (_ROW_SECONDS + len(request.queries) * _COLUMN_SECONDS)
     if seconds > _MOST_WRITING_SECONDS:
         raise ArgumentError(

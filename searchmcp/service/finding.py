@@ -13,7 +13,7 @@ from searchmcp.extract import table
 from searchmcp.index.answer import Answer
 from searchmcp.model import Filter
 from searchmcp.service.base import QUERY_SECONDS, ServiceBase
-from searchmcp.store import inventory
+from searchmcp.store import selection
 from searchmcp.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ class Finding(ServiceBase):
 
     def _stored_path(self, snapshot: Snapshot, typed: str) -> str:
         spellings = self._catalog.spellings(typed)
-        held = (path for path in spellings if len(spellings) == 1 or inventory.shows(snapshot, path))
+        held = (path for path in spellings if len(spellings) == 1 or selection.shows(snapshot, path))
         return next(held, spellings[0])
 
 

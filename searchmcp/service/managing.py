@@ -25,7 +25,7 @@ from searchmcp.indexing.discover.rules import ScopeRules
 from searchmcp.paths import literal, pattern_matcher
 from searchmcp.service.base import ServiceBase
 from searchmcp.settings import language_list
-from searchmcp.store import backup, inventory, schema, scope_changes, state
+from searchmcp.store import backup, schema, scope_changes, selection, state
 from searchmcp.store.connection import Database
 
 _UNWATCHED = Watcher()
@@ -74,7 +74,7 @@ class Managing(ServiceBase):
         def is_known(path: str) -> bool:
             if state.is_hidden(path, hidden):
                 return False
-            if path in named or inventory.holds(database, path, hidden) or state.has_departed(database, path):
+            if path in named or selection.holds(database, path, hidden) or state.has_departed(database, path):
                 return True
             # Or it is kept out by a pattern, or is too new to have been read.
             is_in_scope = bool(self._settings.documents) and rules.includes(path, by_patterns=False)
@@ -110,7 +110,7 @@ class Managing(ServiceBase):
     def _check_may_delete(self, index: OpenIndex) -> None:
         """An index may go even if it is damaged or newer. Another program's database raises `ForeignFileError`."""
         with suppress(DamagedIndexError, NewerFormatError, UnknownIndexError), index.connections.snapshot() as snapshot:
-            if any(inventory.holds(snapshot.database, folder) for folder in snapshot.hidden):
+            if any(selection.holds(snapshot.database, folder) for folder in snapshot.hidden):
                 raise ArgumentError(
                     "it also holds a folder that this server was not given. To take out the rest, call "
                     f"remove_from_index with '.'. To drop it all, delete the file '{index.file}'."

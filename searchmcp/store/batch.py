@@ -3,7 +3,7 @@
 from typing import Any
 
 from searchmcp.model import FIELD_COLUMNS, Segment
-from searchmcp.store import analysis, inventory
+from searchmcp.store import analysis, census
 from searchmcp.store.connection import Database, Row
 from searchmcp.store.snapshot import id_list
 from searchmcp.text import fold
@@ -122,7 +122,7 @@ class Batch:
         analysis.delete(database, parts)
         analysis.write(database, self._analyses)
         sql = "UPDATE parts SET folding = ?, analysis = ? WHERE id IN carray(?)"
-        database.run(sql, *inventory.text_versions(), id_list(parts))
+        database.run(sql, *census.text_versions(), id_list(parts))
 
     def _count(self, tokens: int) -> None:
         self.weight += _ROW_WEIGHT + _TOKEN_WEIGHT * tokens

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Collection, Mapping, Sequence
 
 from searchmcp.store.cache import fact, is_known
-from searchmcp.store.inventory import totals
+from searchmcp.store.census import totals
 from searchmcp.store.snapshot import Snapshot, id_list
 
 _FEW_DOCUMENTS = 500

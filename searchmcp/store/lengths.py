@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Collection, Mapping
 
 from searchmcp.store.cache import fact, is_worth_reading_whole
-from searchmcp.store.inventory import totals
+from searchmcp.store.census import totals
 from searchmcp.store.snapshot import Snapshot, id_list
 
 _SHORTEST = 1000

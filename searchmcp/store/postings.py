@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 from searchmcp.store import match
 from searchmcp.store.cache import fact, is_known
+from searchmcp.store.census import totals
 from searchmcp.store.connection import Row
-from searchmcp.store.inventory import totals
 from searchmcp.store.match import Expression
 from searchmcp.store.snapshot import Snapshot, id_list
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 
 from searchmcp.paths import Folders, is_under
-from searchmcp.store import inventory, state
+from searchmcp.store import selection, state
 from searchmcp.store.connection import Database, translating_errors
 from searchmcp.store.snapshot import hidden_folders
 from searchmcp.store.transactions import Transactions
@@ -66,7 +66,7 @@ def remove_paths(
             for path in paths:
                 add_removal(database, path)
                 _put(database, "erase", path)
-            return paths, inventory.count_read_under(database, paths, hidden)
+            return paths, selection.count_read_under(database, paths, hidden)
 
         return transactions.write(change, planned=False)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from searchmcp.model import Progress, Scope, Seen
 from searchmcp.paths import is_under
 from searchmcp.store.connection import Database
-from searchmcp.store.inventory import under
+from searchmcp.store.selection import under
 from searchmcp.store.snapshot import id_list
 
 # Keys of the `meta` table.

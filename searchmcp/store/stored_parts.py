@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from searchmcp.model import Segment
-from searchmcp.store import inventory
+from searchmcp.store import census
 from searchmcp.store.connection import Database, Row
 from searchmcp.store.snapshot import id_list
 
@@ -24,12 +24,12 @@ class Unanalysed(NamedTuple):
 
 def unanalysed(database: Database) -> list[Row]:
     """As rows in the shape of `Unanalysed`. Parts that no document shows count too: a renamed file may claim them."""
-    sql = f"SELECT {', '.join(Unanalysed._fields)} FROM parts WHERE id IN ({inventory.UNANALYSED}) ORDER BY id"
-    return list(database.rows(sql, *inventory.text_versions()))
+    sql = f"SELECT {', '.join(Unanalysed._fields)} FROM parts WHERE id IN ({census.UNANALYSED}) ORDER BY id"
+    return list(database.rows(sql, *census.text_versions()))
 
 
 def has_unanalysed(database: Database) -> bool:
-    return database.row(f"{inventory.UNANALYSED} LIMIT 1", *inventory.text_versions()) is not None
+    return database.row(f"{census.UNANALYSED} LIMIT 1", *census.text_versions()) is not None
 
 
 def segment_rows(database: Database, parts: Collection[int]) -> list[Row]:

@@ -9,8 +9,8 @@ from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 from searchmcp.store.cache import fact
+from searchmcp.store.census import totals
 from searchmcp.store.connection import Row
-from searchmcp.store.inventory import totals
 from searchmcp.store.snapshot import Snapshot, id_list
 from searchmcp.text.tokens import FIELD_BITS, Span
 from searchmcp.text.values.model import Wanted

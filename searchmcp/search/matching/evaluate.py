@@ -24,7 +24,7 @@ from searchmcp.query.plan import (
 from searchmcp.search.matching.candidates import candidates
 from searchmcp.search.matching.hits import HitFinder
 from searchmcp.search.matching.positions import narrowed
-from searchmcp.store import inventory, layout
+from searchmcp.store import census, layout
 from searchmcp.store.attachments import attachments
 from searchmcp.store.counts import documents_of
 from searchmcp.store.postings import Postings
@@ -71,7 +71,7 @@ class Evaluation:
                 return set().union(*(self.select(operand, within) for operand in operands))
             case Without(operand):
                 # What was not read may well hold the word.
-                read = narrowed(inventory.searched(self.snapshot), within)
+                read = narrowed(census.searched(self.snapshot), within)
                 if _looks_in_content(operand):
                     read -= layout.unread_scans(self.snapshot)
                 return self._lacking(operand, read, within)
@@ -96,7 +96,7 @@ class Evaluation:
         found = documents - self.select(unwanted, within)
         # A range is not looked for in text that is yet to be analysed.
         has_range = any(leaf.in_text is None for leaf in value_leaves(unwanted))
-        return found - inventory.unanalysed(self.snapshot) if has_range else found
+        return found - census.unanalysed(self.snapshot) if has_range else found
 
     def _by_facts(self, plan: Dated | HasAttachment | WithAttachments) -> Set[int]:
         """The documents chosen by their dates or by the mails that they belong to."""
@@ -105,8 +105,8 @@ class Evaluation:
         if isinstance(plan, WithAttachments):
             return self._with_attachments(self.select(plan.operand, None))
         if plan.field != "date":
-            return inventory.dated(self.snapshot, *plan)
-        created = inventory.dated(self.snapshot, "created", plan.start, plan.end)
+            return census.dated(self.snapshot, *plan)
+        created = census.dated(self.snapshot, "created", plan.start, plan.end)
         return self._with_attachments(created - attachments(self.snapshot).mail_of.keys())
 
     def _with_attachments(self, mails: Set[int]) -> Set[int]:

@@ -9,7 +9,7 @@ from searchmcp.model import CONTENT, FILENAME
 from searchmcp.query.plan import CaseTest, Check
 from searchmcp.search.matching.field_text import FieldText
 from searchmcp.search.matching.positions import Hit
-from searchmcp.store import inventory, layout
+from searchmcp.store import census, layout
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text import capitals
 from searchmcp.text.analysis import rows_of
@@ -31,7 +31,7 @@ class CaseFilter:
 
     def passing(self, found: dict[int, list[int]]) -> dict[int, list[int]]:
         """Of each document's starts, those that pass."""
-        recorded, pending = layout.capitals(self._snapshot, found.keys()), inventory.unanalysed(self._snapshot)
+        recorded, pending = layout.capitals(self._snapshot, found.keys()), census.unanalysed(self._snapshot)
         verdict, slot, passed = self._verdicts.__getitem__, self._test.slot, dict[int, list[int]]()
         for document, starts in found.items():
             packed, kept = None if document in pending else recorded.get(document), None
@@ -66,7 +66,7 @@ class CaseFilter:
 
 def row_test(snapshot: Snapshot, document: int) -> Callable[[int, int], bool]:
     """For a document with tables: whether the positions from a first to a last lie in one row, or in none."""
-    if document not in inventory.unanalysed(snapshot):
+    if document not in census.unanalysed(snapshot):
         starts = layout.row_starts(snapshot, document)
         return lambda first, last: bisect_right(starts, first) == bisect_right(starts, last)
     text, known = FieldText(snapshot, document, CONTENT), dict[int, list[int]]()

@@ -8,7 +8,7 @@ from searchmcp.paths import readable_name
 from searchmcp.query.plan import Values
 from searchmcp.search.matching.positions import Hits, merge, narrowed
 from searchmcp.search.matching.words import WordFinder
-from searchmcp.store import inventory, values
+from searchmcp.store import census, inventory, values
 from searchmcp.store.cache import fact
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.tokens import FIELD_BITS
@@ -28,7 +28,7 @@ class ValueFinder:
         self.doubtful |= doubtful
         if within is not None:
             found = {document: found[document] for document in found.keys() & within}
-        for document in found.keys() & inventory.unanalysed(self._snapshot):
+        for document in found.keys() & census.unanalysed(self._snapshot):
             del found[document]
         for document, hits in self._outside_the_index(leaf, within).items():
             found[document] = found.get(document, 0) + len(hits)
@@ -40,7 +40,7 @@ class ValueFinder:
         terms = (leaf.label,)
         found: Hits = {
             document: [(first, last, terms) for first, last in spans[document]]
-            for document in narrowed(spans.keys(), within) - inventory.unanalysed(self._snapshot)
+            for document in narrowed(spans.keys(), within) - census.unanalysed(self._snapshot)
         }
         for document, hits in self._outside_the_index(leaf, within).items():
             found[document] = sorted(found.get(document, []) + hits)
@@ -51,7 +51,7 @@ class ValueFinder:
         if leaf.in_text is None:
             return self._in_names(leaf, within) if leaf.fields is None or FILENAME in leaf.fields else {}
         found = self._words.hits(leaf.in_names, within) if leaf.in_names else {}
-        if pending := narrowed(inventory.unanalysed(self._snapshot), within):
+        if pending := narrowed(census.unanalysed(self._snapshot), within):
             in_text = self._words.hits(leaf.in_text, pending)
             merge(found, {d: kept for d, hits in in_text.items() if (kept := [h for h in hits if not _in_name(h[0])])})
         terms = (leaf.label,)

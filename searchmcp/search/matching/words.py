@@ -6,7 +6,7 @@ from itertools import islice, repeat
 from searchmcp.query.plan import Run, Words
 from searchmcp.search.matching import filters
 from searchmcp.search.matching.positions import Hits, merge, one_per_span
-from searchmcp.store import inventory, layout, match
+from searchmcp.store import census, layout, match
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
 
@@ -29,7 +29,7 @@ class WordFinder:
         """How many hits each document has, without making them. The runs must have no checks."""
         has_phrase, with_tables = any(len(run.slots) > 1 for run in words.runs), layout.with_tables(self._snapshot)
         # Where many documents have tables, counting first and then sifting those would go through most twice.
-        has_many_tables = has_phrase and len(with_tables) * 4 > inventory.totals(self._snapshot).rows
+        has_many_tables = has_phrase and len(with_tables) * 4 > census.totals(self._snapshot).rows
         if has_many_tables or any(run.cases for run in words.runs):
             return self._sifted_counts(words, within)
         found = self._postings.occurrences([p for run in words.runs for p in _phrases(words, run).values()], within)

@@ -11,7 +11,7 @@ from searchmcp.results import FoundPassage, PassagesResult
 from searchmcp.search.matcher import Matcher
 from searchmcp.search.passages.ranker import Ranked, Ranker
 from searchmcp.search.passages.terms import units
-from searchmcp.store import inventory, mails, match
+from searchmcp.store import census, inventory, mails, match
 from searchmcp.store.postings import IndexVocabulary, Postings
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.tokens import tokens
@@ -30,7 +30,7 @@ def find_passages(
     if narrowing:
         matches = matcher.match(narrowing)
         within = matches.documents
-        matcher.coverage["documentsSearched"] = len(within - inventory.unsearched(snapshot))
+        matcher.coverage["documentsSearched"] = len(within - census.unsearched(snapshot))
         if not within and not hint:
             hint = f"No document matches within. {matches.hint()}".strip()
     ranker, end = Ranker(snapshot, request.text), request.offset + request.max_results

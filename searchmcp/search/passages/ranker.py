@@ -19,7 +19,7 @@ from searchmcp.search.passages.scoring import Lent, PassageScorer, Read, with_le
 from searchmcp.search.passages.seeds import find_seeds
 from searchmcp.search.passages.terms import terms_of
 from searchmcp.search.snippets import quotes
-from searchmcp.store import inventory
+from searchmcp.store import inventory, selection
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.tokens import TOKEN_MASK, Span, tokens
 
@@ -43,7 +43,7 @@ class Ranker:
         self.terms = terms_of(snapshot, text)
         self._snapshot = snapshot
         self._scorer = PassageScorer(self.terms, tokens(text))
-        self._visible = inventory.select(snapshot, Filter()).ids
+        self._visible = selection.select(snapshot, Filter()).ids
 
     def best(self, within: Set[int] | None, per_document: int) -> Iterator[Ranked]:
         """Scores never rise from one passage to the next."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from searchmcp.model import CONTENT
 from searchmcp.search.passages.terms import Slots, Term
-from searchmcp.store import inventory, match
+from searchmcp.store import census, match
 from searchmcp.store.cache import fact
 from searchmcp.store.postings import Postings
 from searchmcp.store.snapshot import Snapshot
@@ -56,7 +56,7 @@ class Seeds(NamedTuple):
 
 def find_seeds(snapshot: Snapshot, terms: Sequence[Term], within: Collection[int] | None, effort: int = 1) -> Seeds:
     """`terms` come rarest first. `effort` multiplies the number of positions that may be read."""
-    rows = max(1, inventory.totals(snapshot).rows)
+    rows = max(1, census.totals(snapshot).rows)
     documents = rows if within is None else len(within)
     allowed = effort * max(_POSITIONS, _POSITIONS_PER_DOCUMENT * documents)
     found: list[tuple[Term, Integers]] = []

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from searchmcp.query.forms import other_forms
-from searchmcp.store import frequencies, inventory
+from searchmcp.store import census, frequencies
 from searchmcp.store.postings import IndexVocabulary
 from searchmcp.store.snapshot import Snapshot
 from searchmcp.text.fold import fold, is_unspaced
@@ -108,12 +108,12 @@ def _repeated(places: Sequence[int]) -> float:
 
 
 def index_tokens(snapshot: Snapshot) -> float:
-    totals = inventory.totals(snapshot)
+    totals = census.totals(snapshot)
     return totals.searched * totals.average_tokens
 
 
 def rarity(snapshot: Snapshot, count: int) -> float:
     """BM25's weight among passages. The index knows no passages, so their number is estimated from the count."""
-    passages = max(1, inventory.totals(snapshot).searched, index_tokens(snapshot) / PASSAGE_TOKENS)
+    passages = max(1, census.totals(snapshot).searched, index_tokens(snapshot) / PASSAGE_TOKENS)
     with_term = passages * -math.expm1(-count / _BURSTINESS / passages)
     return max(_LEAST_WEIGHT, math.log((passages + 1) / (with_term + 0.5)))
