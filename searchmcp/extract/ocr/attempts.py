@@ -54,8 +54,9 @@ def coverage(strip: Grey, spans: Iterable[tuple[int, int]]) -> Coverage:
 
     An engine's confidence speaks only of the letters that it gave. It passes over those of a script that it lacks.
     """
-    count = strip.shape[1] // _SLICE
-    contrast = np.ptp(strip[_BODY, : count * _SLICE].reshape(-1, count, _SLICE), axis=(0, 2))
+    body = np.pad(strip[_BODY], ((0, 0), (0, -strip.shape[1] % _SLICE)), mode="edge")
+    count = body.shape[1] // _SLICE
+    contrast = np.ptp(body.reshape(-1, count, _SLICE), axis=(0, 2))
     inked = contrast > np.percentile(contrast, 90) / 2
     covered = np.zeros(count, bool)
     for left, right in spans:
