@@ -1,4 +1,4 @@
-"""The text of paragraphs that hold more than runs, such as form fields, equations and content controls."""
+"""The text of paragraphs, as docx2python reads it."""
 
 import io
 from collections.abc import Iterator

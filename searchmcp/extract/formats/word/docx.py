@@ -1,4 +1,4 @@
-"""Word documents. `mending` rewrites the tree, and docx2python reads each paragraph that is not then plain text."""
+"""Word documents. `mending` rewrites the tree, and docx2python reads its paragraphs."""
 
 import re
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from searchmcp.extract.formats.office.package import (
     parse_xml,
 )
 from searchmcp.extract.formats.office.pictures import Pictures
-from searchmcp.extract.formats.word import mending
+from searchmcp.extract.formats.word import content, mending
 from searchmcp.extract.formats.word.numbering import ParagraphStyles, styles_by_id
 from searchmcp.extract.formats.word.run_styles import RunStyles
 from searchmcp.extract.formats.word.slimming import slimmed
@@ -29,6 +29,8 @@ from searchmcp.extract.items import Item
 from searchmcp.extract.source import Source
 
 MAX_DOCUMENT_BYTES = 256 * MEGABYTE
+# Past this many, docx2python is spared those that are plain text already: it takes 50 microseconds for each.
+LONG_STORY_PARAGRAPHS = 1500
 
 _LANGUAGE = re.compile(rb"""<w:lang [^>]*?w:val=["']([a-z]{2,3})\b""")
 _ASIDES = {
@@ -120,9 +122,9 @@ class _Document:
         # A cell that holds only its automatic number has no text of its own.
         read = {element: paragraph for element, paragraph in described.items() if paragraph.number}
         texts, others = mending.plain_paragraphs(root)
+        if len(texts) <= LONG_STORY_PARAGRAPHS:
+            others = list(dict.fromkeys([*others, *texts]))
         if others:
-            from searchmcp.extract.formats.word import content
-
             texts.update(content.texts(others))
         for element, pieces in texts.items():
             if text := "".join(pieces):

@@ -76,11 +76,11 @@ def spell_out(root: Element) -> None:
         element.tag = str(element.tag).removesuffix(name) + "t"
 
 
-def plain_paragraphs(root: Element) -> tuple[dict[Element | None, list[str]], list[Element]]:
+def plain_paragraphs(root: Element) -> tuple[dict[Element, list[str]], list[Element]]:
     """The text of each paragraph that is only runs of text, in pieces, and the other paragraphs that have any."""
     word = namespace(root)
     paragraph, wrappers = word + "p", {word + name for name in ("r", "hyperlink", "ins")}
-    texts: dict[Element | None, list[str]] = defaultdict(list)
+    texts: dict[Element, list[str]] = defaultdict(list)
     others: dict[Element, None] = {}
     for piece in root.iter("{*}t", "{*}checkBox", "{*}ddList"):
         parent = piece.getparent()

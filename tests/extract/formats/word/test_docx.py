@@ -5,7 +5,7 @@ import pytest
 from searchmcp.errors import DamagedError, PasswordError, TooLargeError
 from searchmcp.extract.formats.office.compound_file import compound_file
 from searchmcp.extract.formats.office.numerals import UNREAD_NUMBERS, numeral
-from searchmcp.extract.formats.word import docx, mending
+from searchmcp.extract.formats.word import docx
 from searchmcp.extract.items import Dates, OcrPage
 from searchmcp.extract.source import Source
 from searchmcp.model import Block
@@ -53,12 +53,13 @@ def build(body, prolog="", names=None, **related):
     return ooxml("word/document.xml", parts)
 
 
-@pytest.fixture(params=["as usual", "all by docx2python"])
+@pytest.fixture(params=["as usual", "not slimmed", "as a long document"])
 def read(request, monkeypatch):
-    """Plain text takes a shorter way, which must end in the same place."""
-    if request.param != "as usual":
+    """The shorter ways must end in the same place."""
+    if request.param == "not slimmed":
         monkeypatch.setattr(docx, "slimmed", lambda xml, kept_styles: xml)
-        monkeypatch.setattr(mending, "plain_paragraphs", lambda root: ({}, list(root.iter("{*}p"))))
+    if request.param == "as a long document":
+        monkeypatch.setattr(docx, "LONG_STORY_PARAGRAPHS", 0)
     return lambda *body, **related: Reading(docx, build("".join(body), **related))
 
 
