@@ -118,7 +118,7 @@ class CloseReading:
         self._has_columns = True
         self._settle_marks(self.lines, self.lines if self._signs.struck else [], turned)
         right_to_left.put_in_order(self.lines, turned)
-        broken_numbers.join_corrections(self.lines, self._struck)
+        broken_numbers.tie_corrections(self.lines, self._struck)
 
     def _part_initials(self, marked: list[Line]) -> list[Line]:
         """Returns the lines that `marked` has become."""

@@ -11,6 +11,7 @@ from searchmcp.extract.formats.pdf.right_to_left import RIGHT_TO_LEFT, reads_fro
 from searchmcp.extract.formats.pdf.strips import VALUE
 
 _PADDING = re.compile(r"\S {3,}\S|\d  [\d$(]")
+_AMOUNT = re.compile(r"[\d,٬]{3}")
 # As shares of the size of the type, these are wider than a space, than two, and than a stretched one.
 _WIDE_SPACE, _PADDED, _GAP = 0.4, 0.7, 1.5
 
@@ -30,9 +31,20 @@ def at_gaps(line: Line) -> list[Line]:
     if line.box.direction != UPRIGHT or not RIGHT_TO_LEFT.search(line.text):
         return [line]
     inked = sorted(_inked(line), key=lambda glyph: glyph.left)
-    return _pieces(
-        line, [after.left for before, after in pairwise(inked) if after.left - before.right > _GAP * after.size]
-    )
+    spaces = sorted(glyph.left for glyph in line.glyphs if glyph.text == " " and not glyph.is_guessed)
+    cuts = []
+    for at, (before, after) in enumerate(pairwise(inked), 1):
+        gap = (after.left - before.right) / after.size
+        # Where words are parted by typed spaces, a gap without one beside an amount is the padding of two cells.
+        is_bare = gap > _WIDE_SPACE and spaces and bisect(spaces, before.left) == bisect(spaces, after.left)
+        if gap > _GAP or (is_bare and (_is_amount(inked[:at][-3:]) or _is_amount(inked[at : at + 3]))):
+            cuts.append(after.left)
+    return _pieces(line, cuts)
+
+
+def _is_amount(glyphs: list[Glyph]) -> bool:
+    """A shorter number may be that of a note, or of an item in a list."""
+    return _AMOUNT.fullmatch("".join([glyph.text for glyph in glyphs])) is not None
 
 
 def at_padding(line: Line) -> list[Line]:

@@ -4,6 +4,9 @@ import re
 from functools import cached_property
 
 _HYPHENS = "-\u2010\xad"
+# Unicode's word joiner. It ends a line whose last number may go on in the next.
+TIE = "\u2060"
+_TIED = re.compile(rf"{TIE}(?<=\d.)(?:\n+(?=\d))?")
 # Each pattern starts with a fixed character, which lets the search skip ahead in C. "-2-" is a page number.
 _LINE_END_HYPHENS = {
     hyphen: re.compile(rf"{hyphen}(?<=\w.)(?<!\n-\d-)(?<!\n-\d\d-) ?\n\s*(?=\w)") for hyphen in _HYPHENS
@@ -27,7 +30,9 @@ def without_false_gaps(body: str) -> str:
 def gather_broken_words(bodies: list[str]) -> None:
     """Moves the end of a word that a page break cut up to its start."""
     for index, body in enumerate(bodies[:-1]):
-        if len(body) > 1 and body[-1] in _HYPHENS and body[-2].isalpha() and bodies[index + 1][:1].islower():
+        start = bodies[index + 1][:1]
+        is_hyphenated = len(body) > 1 and body[-1] in _HYPHENS and body[-2].isalpha() and start.islower()
+        if is_hyphenated or (body.endswith(TIE) and start.isdecimal()):
             end, *rest = bodies[index + 1].split(None, 1)
             bodies[index], bodies[index + 1] = f"{body}\n{end}", "".join(rest)
 
@@ -44,7 +49,7 @@ class Hyphens:
         for hyphen, pattern in _LINE_END_HYPHENS.items():
             if hyphen in body:
                 body = pattern.sub(self._joint, body)
-        return body
+        return _TIED.sub("", body) if TIE in body else body
 
     def take_other_readings(self) -> list[str]:
         """The less likely reading of each word that was mended since the last call, and stayed in doubt."""

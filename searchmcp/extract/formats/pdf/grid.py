@@ -77,8 +77,18 @@ def _trimmed(run: list[Strip], widest: Strip, uprights: list[Area]) -> Iterator[
         start, end = is_margin(run[0], gaps[0]), is_margin(run[-1], gaps[-1])
         run = run[:-1] if end else run
         run = list(dropwhile(lambda strip: len(strip.cells) < 2, run[1:])) if start else run
+    if len(run) > 1 and _is_prose_over(run[0], widest):
+        run = list(dropwhile(lambda strip: len(strip.cells) < 2, run[1:]))
     if run:
         yield Grid(run, _joined_by_rules(_columns(run), run, uprights))
+
+
+def _is_prose_over(strip: Strip, widest: Strip) -> bool:
+    """A justified line may be in two pieces, of which the first runs from one cell of the table over most others."""
+    first, cells = strip.cells[0], widest.cells
+    crossed = [overlap(first, cell) > 0 for cell in cells]
+    is_wide = first.right - first.left > (cells[-1].right - cells[0].left) / 2
+    return len(strip.cells) == 2 and is_wide and crossed[0] and sum(crossed) > 2
 
 
 def _goes_on(strip: Strip, above: Strip, widest: Strip) -> bool:

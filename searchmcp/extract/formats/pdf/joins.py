@@ -66,7 +66,13 @@ def _without_ends_of_cells(
         line, _, rest = body.partition("\n")
         left = opening.get(line.strip())
         column = None if left is None else _column_at(left, table)
-        if column is None or not _is_words(row[column]) or not (column in extended or _runs_on(line.strip())):
+        if left is None or column is None or not _is_words(row[column]):
+            return body
+        # Neither prose nor a heading starts just where a later column does.
+        starts_later_column = (
+            column > 0 and abs(left - table.columns[column][0]) < 1 and "".join(line.split()).isalpha()
+        )
+        if not (column in extended or starts_later_column or _runs_on(line.strip())):
             return body
         if len(line) > _LONGER * max(len(one) for cells in table.rows for one in cells[column].split("\n")):
             return body

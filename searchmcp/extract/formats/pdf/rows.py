@@ -6,7 +6,7 @@ from itertools import pairwise
 from searchmcp.extract.formats.pdf.grid import Grid
 from searchmcp.extract.formats.pdf.layout import Area
 from searchmcp.extract.formats.pdf.lines import overlap
-from searchmcp.extract.formats.pdf.strips import VALUE, Cell, Strip
+from searchmcp.extract.formats.pdf.strips import VALUE, Cell, Strip, is_printed_over
 
 _YEAR = re.compile(r"(?:19|20)\d\d(?:[-/–]\d{2,4})?\W?")
 _MOST_HEADER_ROWS = 6
@@ -48,16 +48,17 @@ def rows_of(grid: Grid, rules: list[Area]) -> list[Row]:
     is_ruled = sum(ruled) > 0.6 * len(starts) and (sum(ruled) > 2 or sum(ruled) >= len(starts))
     gaps = sorted(below.top - above.bottom for above, below in pairwise(strips) if len(below.cells) > 1)
     rows = strips[:1]
+    usual_gap = gaps[len(gaps) // 2] if gaps else 0
+    overflows = False
     for strip, has_rule, after in zip(strips[1:], ruled, [*strips[2:], None], strict=False):
         above = rows[-1]
-        is_near = strip.top - above.bottom < strip.size
-        if has_rule or not is_near or _have_own_values(above, strip):
-            rows.append(strip)
-        elif (
-            is_ruled
-            or _ends_label(above, strip)
-            or _wraps(above, strip, after, grid, gaps[len(gaps) // 2] if gaps else 0)
-        ):
+        is_apart = has_rule or strip.top - above.bottom >= strip.size or _have_own_values(above, strip)
+        # The rule over a cell that overflows runs under its first line.
+        goes_on = (overflows and not above.values) or (
+            not is_apart and (is_ruled or _ends_label(above, strip) or _wraps(above, strip, after, grid, usual_gap))
+        )
+        overflows = _is_printed_over(above, strip)
+        if goes_on and not overflows:
             above.take(strip)
         else:
             rows.append(strip)
@@ -105,6 +106,11 @@ def _is_ruled_between(above: Row, below: Row, rules: list[Area]) -> bool:
     cells = below.cells.values()
     between = [rule for rule in rules if above.bottom < rule.bottom and rule.top < below.top + 0.1 * below.size]
     return all(any(rule.left < cell.left + 1 and cell.left < rule.right for rule in between) for cell in cells)
+
+
+def _is_printed_over(above: Row, below: Row) -> bool:
+    shared = above.cells.keys() & below.cells.keys()
+    return any(is_printed_over(below.cells[column].lines[0], above.cells[column].lines[-1]) for column in shared)
 
 
 def _have_own_values(above: Row, below: Row) -> bool:

@@ -20,6 +20,8 @@ _OPENING, _CLOSING = re.compile(r"[$€£¥฿(•·▪◦●■\uf000-\uf0ff]+"
 # In sizes of the type: a jump up the page that starts a new column of it, the widest gap between rows, and
 # the widest space in a justified line.
 COLUMN_JUMP, ROW_GAP, _WIDEST_SPACE = 14, 4, 3.5
+# Lines whose baselines are closer than this many sizes are side by side.
+_LEVEL = 0.7
 _LONG_LINE = 30
 _MOST_NAME_LINES = 8
 _STRIPS_REMEMBERED = 100
@@ -93,11 +95,19 @@ def unstacked(strip: Strip) -> list[Strip]:
         return [strip]
     bands: list[list[Line]] = []
     for line in sorted(strip.lines, key=lambda line: line.box.baseline):
-        if bands and line.box.baseline - bands[-1][0].box.baseline < 0.7 * line.box.size:
+        is_level = bands and line.box.baseline - bands[-1][0].box.baseline < _LEVEL * line.box.size
+        if is_level and not any(is_printed_over(line, one) for one in bands[-1]):
             bands[-1].append(line)
         else:
             bands.append([line])
     return [Strip(band) for band in bands]
+
+
+def is_printed_over(line: Line, other: Line) -> bool:
+    """In a sheet, a cell that is too tall for its row reaches into the one above, and over its last line."""
+    box = line.box
+    is_alike = box.size == other.box.size and 0.2 < (box.baseline - other.box.baseline) / box.size < _LEVEL
+    return is_alike and overlap(box, other.box) > box.size
 
 
 def _holds_several(cell: Cell) -> bool:

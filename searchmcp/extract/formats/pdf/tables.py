@@ -63,7 +63,9 @@ def arranged(lines: list[Line], rules: list[Area], uprights: list[Area]) -> Arra
             elif any(len(cell.lines) > 2 for cell in cells):
                 placed = _unmixed(cells, grid)
             if len(rows) == 1 and not _is_list_item(rows[0]):
-                lone_rows[text_of(placed or [line for line in lines if line in taken]).strip()] = _table(rows, grid)
+                lone_rows[text_of(placed or [line for line in grid.lines if line in taken]).strip()] = _table(
+                    rows, grid
+                )
         if placed:
             replacements |= {line: [] for line in taken} | {taken[0]: placed}
     return Arranged([one for line in lines for one in replacements.get(line, [line])], tables, lone_rows)

@@ -168,3 +168,19 @@ def test_typed_dashes_do_not_part_a_table_from_its_header():
 def test_an_amount_that_is_too_wide_for_its_cell_is_whole_unless_it_may_be_two(start, end, cell):
     found = ledger("Item|Debit|Credit", "Nut||20.00", f"Bolt||{start}", f"||{end}", "Pin|4.00|").read()
     assert rows(found)[2] == (NAMES, f"Bolt\t\t{cell}")
+
+
+def test_a_cell_that_overflows_into_the_row_above_stays_in_its_own():
+    # A sheet draws its amounts first, and then the cells that wrap.
+    sheet = ledger("Item|Debit|Credit", "|20.00|", "||180.00", "|4.00|")
+    for y, text in ((214, "Copper nut"), (217, "Annual"), (228, "boiler"), (242, "Pin")):
+        sheet.put(72, y, text)
+    found = sheet.read()
+    assert [line for _, line in rows(found)[1:3]] == ["Copper nut\t20.00", "Annual boiler\t\t180.00"]
+
+
+def test_a_capital_at_the_start_of_a_later_column_goes_on_with_the_cut_row():
+    sheet = Sheet()
+    for at, line in enumerate(("Paid|To", "$20|Ann Lee", "$35|Bob Roy", "$12|Royal Mail")):
+        sheet.cells(700 + 14 * at, (72, 200), *line.split("|"))
+    assert rows(sheet.turn().line(100, "Group", x=200).read())[-1][1] == "$12\tRoyal Mail Group"
