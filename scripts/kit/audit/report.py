@@ -38,9 +38,8 @@ def _missed_share(findings, kinds):
 
 
 def passes(output, findings):
-    if output.producer == "scan":
-        return _missed_share(findings, ["word"]) <= _SCAN_LIMIT
-    return _missed_share(findings, _TYPED) <= _TYPED_LIMIT and not total(findings, [FALSE], ["amount"])
+    kinds, limit = (["word"], _SCAN_LIMIT) if output.producer == "scan" else (_TYPED, _TYPED_LIMIT)
+    return _missed_share(findings, kinds) <= limit and not total(findings, [FALSE], ["amount"])
 
 
 def row(output, findings):

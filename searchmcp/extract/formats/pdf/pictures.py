@@ -74,7 +74,7 @@ def with_area(pictures: list[Region], lines: list[Area], layout: Layout, *, with
 
 
 def image_of(document: pymupdf.Document, number: int, region: Region) -> bytes:
-    """A grey PNG file that records its resolution."""
+    """A grey PGM file. Packing and unpacking a PNG would take a twentieth as long as OCR does."""
     left, top, right, bottom = region.area
     zoom = min(region.dots_per_inch / _POINTS_IN_INCH, math.sqrt(_MOST_PIXELS / ((right - left) * (bottom - top))))
     matrix = mupdf.fz_scale(zoom, zoom)
@@ -89,8 +89,7 @@ def image_of(document: pymupdf.Document, number: int, region: Region) -> bytes:
         device = mupdf.fz_new_culling_device_with_rects2(drawing, [everywhere])
     mupdf.fz_run_page(mupdf.fz_load_page(document.this, number - 1), device, matrix, mupdf.FzCookie())
     mupdf.fz_close_device(device)
-    mupdf.fz_set_pixmap_resolution(pixels, round(zoom * _POINTS_IN_INCH), round(zoom * _POINTS_IN_INCH))
-    picture: bytes = mupdf.fz_new_buffer_from_pixmap_as_png(pixels, mupdf.FzColorParams()).fz_buffer_extract()
+    picture = b"P5 %d %d 255\n" % (pixels.w(), pixels.h()) + bytes(pixels.fz_pixmap_samples_memoryview())
     # Each scan is decoded once, so keeping it would only take memory.
     pymupdf.TOOLS.store_shrink(100)
     return picture

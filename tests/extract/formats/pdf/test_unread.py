@@ -86,7 +86,7 @@ def test_a_scan_is_read_at_a_resolution_that_suits_it(scanned_at, read_at):
     Image.new("1", (595 * scanned_at // 72, 842 * scanned_at // 72), 1).save(scan, "PNG")
     sheet.page.insert_image(sheet.page.rect, stream=scan.getvalue())
     ((_, image),) = images(sheet)
-    assert (image.info["dpi"][0], image.width * 72 / 595) == pytest.approx((read_at, read_at), abs=1)
+    assert image.width * 72 / 595 == pytest.approx(read_at, abs=1)
 
 
 def test_typed_text_over_a_picture_is_not_read_again():
