@@ -7,6 +7,7 @@ from functools import partial
 
 from searchmcp.model import Segment
 from searchmcp.store import analysis
+from searchmcp.store.connection import Database
 from searchmcp.store.schema import migration_backups
 from searchmcp.store.snapshot import id_list
 from searchmcp.store.transactions import Transactions
@@ -108,7 +109,7 @@ def collect_orphans(transactions: Transactions) -> None:
 
 
 def _repack(transactions: Transactions) -> None:
-    """Move every segment to the table's end. VACUUM would shut readers out for the whole rewrite."""
+    """Move every segment to the table's end, and pack what is derived. VACUUM would shut readers out for the whole rewrite."""
     database = transactions.database
     last, columns = database.value("SELECT max(id) FROM segments"), ", ".join(("part_id", *Segment._fields))
     old = "FROM segments WHERE part_id IN carray(?) AND id <= ?"
@@ -117,9 +118,21 @@ def _repack(transactions: Transactions) -> None:
         in_order = "ORDER BY part_id, field, first_token, id"
         database.run(f"INSERT INTO segments ({columns}) SELECT {columns} {old} {in_order}", id_list(chunk), last)
         database.run(f"DELETE {old}", id_list(chunk), last)
+        for table, key in (("analyses", "part_id"), ("parts", "id"), ("documents", "part_id")):
+            _rewrite(database, table, key, chunk)
 
     for chunk in _in_chunks(database.rows("SELECT id, tokens FROM parts ORDER BY id")):
         transactions.write(partial(move, chunk), visible=False)
+    for (block,) in list(database.rows("SELECT DISTINCT block FROM text_values")):
+        transactions.write(partial(_rewrite, database, "text_values", "block", [block]), visible=False)
+
+
+def _rewrite(database: Database, table: str, key: str, wanted: list[int]) -> None:
+    """Delete some rows and put them back as they were, which fills their pages."""
+    chosen = f"FROM {table} WHERE {key} IN carray(?)"
+    if rows := list(database.rows(f"SELECT * {chosen}", id_list(wanted))):
+        database.run(f"DELETE {chosen}", id_list(wanted))
+        database.connection.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
 
 
 def _merge(transactions: Transactions) -> None:
