@@ -16,7 +16,8 @@ def enter():
     """Return if this is the checkout's environment. Else make it ready, and run the script in it."""
     # An installed package has bytecode. Without it, every worker compiles the source again, and timings mislead.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    if Path(sys.prefix).resolve() == _VENV.resolve():
+    # Under Wine the libraries are installed already, and `.venv` is that of the machine outside.
+    if Path(sys.prefix).resolve() == _VENV.resolve() or "kit.wine" in sys.modules:
         return
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("searchmcp needs Python 3.11 or later.")

@@ -24,6 +24,8 @@ _SHORTEST_TOKEN = 16
 def main() -> NoReturn:
     # Importing makes many objects and no garbage.
     gc.set_threshold(50_000)
+    # numpy would start a thread for each core, for algebra that we never do.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     terminal.prepare()
     _log_to_stderr()
     if "_ARGCOMPLETE" in os.environ:

@@ -13,6 +13,9 @@ _SWITCH_SECONDS = 0.0005
 
 
 def prepare_process(service: Service) -> None:
+    if sys.platform == "win32":
+        # Loading its DLLs while other threads start or read a pipe can hang the process for good.
+        import numpy  # noqa: F401
     sys.setswitchinterval(_SWITCH_SECONDS)
     # The SDK's many objects live as long as the process, and the collector need not walk them.
     gc.freeze()

@@ -70,7 +70,8 @@ def status_of(url, **headers):
 
 def test_several_clients_share_one_server_over_http(library):
     async def ask(url, mode):
-        async with httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKEN}"}, trust_env=False) as web:
+        headers = {"Authorization": f"Bearer {TOKEN}"}
+        async with httpx2.AsyncClient(headers=headers, trust_env=False, timeout=120) as web:
             return await penalties(streamable_http_client(url, http_client=web), mode)
 
     async def ask_together(url):
