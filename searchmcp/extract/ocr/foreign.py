@@ -5,13 +5,12 @@ Tesseract misreads digits with full confidence, so a number is stored only if ot
 
 import re
 from collections.abc import Callable
-from functools import cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from searchmcp.extract.ocr import numbers, paddle, scripts, tesseract_lines, thai
+from searchmcp.extract.ocr import numbers, paddle, persian, scripts, tesseract_lines, thai
 from searchmcp.extract.ocr.attempts import Attempt
 from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey, Line
 from searchmcp.extract.ocr.tesseract import Page, Word
@@ -57,21 +56,9 @@ def _see(picture: Grey, found: list[Line], languages: str) -> list[_Seen]:
     framed = [thai.framed(picture, line) if is_thai else line._replace(height=line.height * TALL) for line in found]
     shown = strips = [tesseract_lines.trimmed(tesseract_lines.strip(picture, line)) for line in framed]
     if scripts.among("Arabic", frozenset(languages.split("+"))):
-        shown = [np.hstack([strip, _persian_word()]) for strip in strips]
+        shown = list(map(persian.after_a_word, strips))
     pages = tesseract_lines.read(shown, languages, margin=2 if is_thai else 0)
     return list(map(_own_part, strips, shown, pages))
-
-
-@cache
-def _persian_word() -> Grey:
-    """To put before each line. The Persian model reads a number only after some letters, so not in a table's cell."""
-    import pymupdf
-
-    with pymupdf.open() as document:
-        page = document.new_page(width=3 * STRIP_HEIGHT, height=STRIP_HEIGHT)
-        page.insert_htmlbox(page.rect, '<div style="font-size: 30px; line-height: 44px">شماره</div>')
-        word = np.asarray(page.get_pixmap(colorspace="gray").pil_image())
-    return np.pad(tesseract_lines.trimmed(word), ((0, 0), (STRIP_HEIGHT // 4, 0)), constant_values=255)
 
 
 def _own_part(strip: Grey, shown: Grey, page: Page) -> _Seen:
@@ -129,12 +116,17 @@ def _checked(number: re.Match[str], seen: _Seen, others: tuple[Page, ...]) -> st
 
 
 def _fits_ink(number: str, word: Word, strip: Grey) -> bool:
-    """Whether the word has a blot of ink for each character. Every reading may drop or double the same digit."""
+    """Every reading may make the same mistake, so the word must have a blot of ink for each character."""
     _, _, boxes, centres = cv2.connectedComponentsWithStats((strip < 128).astype(np.uint8))
-    is_inside = (word.left - 3 <= centres[:, 0]) & (centres[:, 0] <= word.right + 3)
-    blots = int((is_inside & (boxes[:, cv2.CC_STAT_AREA] > _LARGEST_SPECK))[1:].sum())
+    blots = [
+        (255 - strip)[top : top + height, left : left + width]
+        for (left, top, width, height, area), (middle, _) in zip(boxes[1:], centres[1:], strict=True)
+        if word.left - 3 <= middle <= word.right + 3 and area > _LARGEST_SPECK
+    ]
     # A colon is two blots, and a sign beside the number up to three.
-    return len(number) <= blots <= len(number) + number.count(":") + 3 * (len(word.text) - len(number))
+    if not len(number) <= len(blots) <= len(number) + number.count(":") + 3 * (len(word.text) - len(number)):
+        return False
+    return not (re.search("[۰-۹]", number) and persian.has_strange_digit(blots))
 
 
 def _cut_out(strip: Grey, words: list[Word]) -> Grey:
