@@ -22,7 +22,7 @@ __all__ = [
 
 
 # A letterhead's logo comes again in every letter. Logos are small, which bounds the memory that they take here.
-_LOGO_BYTES, _LOGOS_KEPT = 500_000, 64
+_LOGO_BYTES, _LOGOS_KEPT = 1_500_000, 32
 
 
 def read_picture(picture: bytes, languages: str) -> Reading:

@@ -1,5 +1,6 @@
 """One engine's reading of one line, with measures of it that hold for every engine."""
 
+import re
 from collections.abc import Iterable
 from statistics import fmean
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from searchmcp.extract.ocr.lines import STRIP_HEIGHT, Grey
 # The rows that letters fill. Underlines and dotted leaders lie below them.
 _BODY = slice(STRIP_HEIGHT * 5 // 16, STRIP_HEIGHT * 9 // 16)
 _SLICE = 8
+# A row of dashes is read as the Chinese and Japanese letters that are only level strokes.
+_LETTER = re.compile(r"[^\W_一二三ー]")
 # So many slices of unread ink among so many make a word.
 _HOLE, _WORD = 4, 14
 
@@ -37,7 +40,7 @@ class Attempt(NamedTuple):
 
     @property
     def has_words(self) -> bool:
-        return self.is_legible and any(map(str.isalnum, self.text))
+        return self.is_legible and bool(_LETTER.search(self.text))
 
 
 def mean_share(attempts: list[Attempt]) -> float:

@@ -57,7 +57,7 @@ def _see(picture: Grey, found: list[Line], languages: str) -> list[_Seen]:
     shown = strips = [tesseract_lines.trimmed(tesseract_lines.strip(picture, line)) for line in framed]
     if scripts.among("Arabic", frozenset(languages.split("+"))):
         shown = list(map(persian.after_a_word, strips))
-    pages = tesseract_lines.read(shown, languages, margin=2 if is_thai else 0)
+    pages = tesseract_lines.read(shown, languages, room=2 if is_thai else 0)
     return list(map(_own_part, strips, shown, pages))
 
 

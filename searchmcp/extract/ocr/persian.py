@@ -43,7 +43,7 @@ def _patterns() -> list[NDArray[np.float32]]:
 
 
 def _shape(blot: Grey) -> NDArray[np.float32]:
-    """A histogram of oriented gradients: where its edges lie and how they run, which varies little with the typeface."""
+    """A histogram of oriented gradients: where its edges lie and how they run, whatever the typeface."""
     even = cv2.GaussianBlur(np.pad(cv2.resize(blot.astype(np.float32), (_SIDE, _SIDE)), 4), (0, 0), 1)
     down, across = np.gradient(even)
     directions = np.linspace(0, 2 * np.pi, _DIRECTIONS, endpoint=False)

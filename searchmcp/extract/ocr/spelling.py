@@ -29,9 +29,8 @@ def settled(letters: list[Choices]) -> str:
     return _WORD.sub(lambda word: _settled_word(word[0], letters[word.start() : word.end()]), text)
 
 
-def is_listed(word: str) -> bool:
-    """Whether all its longer runs of letters are English words."""
-    return all(part in _words() for part in _WORD.findall(word))
+def is_common(word: str) -> bool:
+    return bool(_words()[word] >= _COMMON)
 
 
 def english_share(texts: Iterable[str]) -> float:
@@ -43,7 +42,7 @@ def english_share(texts: Iterable[str]) -> float:
 def _settled_word(word: str, letters: list[Choices]) -> str:
     open_letters = sum(len(choices) > 1 for choices in letters)
     # Two digits make it a number or a code.
-    if not 0 < open_letters <= _MOST_OPEN_LETTERS or sum(map(str.isdigit, word)) > 1 or _words()[word] >= _COMMON:
+    if not 0 < open_letters <= _MOST_OPEN_LETTERS or sum(map(str.isdigit, word)) > 1 or is_common(word):
         return word
     as_seen = prod(choices[0][1] for choices in letters)
     for spelling in sorted(product(*letters), key=_likelihood, reverse=True):

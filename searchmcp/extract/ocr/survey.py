@@ -15,7 +15,7 @@ _MOST_PIXELS = 16_000_000
 # Small pictures have small type, which is enlarged up to this much.
 _MOST_ZOOM = 2
 # Heights of a line in the detector's pixels: where it begins to vanish, to merge with others, and to be seen well.
-_LOWEST_LINE, _TRUSTED_LINE, _GOOD_LINE = 6, 11, 16
+_LOWEST_LINE, _TRUSTED_LINE, _GOOD_LINE = 6, 11, 14
 # In radians. A line that departs further from the others may be several that have run together.
 _ASKEW = 0.06
 _SHORT_SPAN = 3

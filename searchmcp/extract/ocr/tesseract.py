@@ -10,8 +10,8 @@ from searchmcp.extract import limits
 from searchmcp.extract.ocr import scripts
 from searchmcp.programs import find_program
 
-# Tesseract's page segmentation modes. In one line it looks for the letters first, and loses dots and marks that way.
-_SCRIPT_ONLY, WHOLE_PAGE, ONE_LINE, RAW_LINE = "0", "3", "7", "13"
+# Tesseract's page segmentation modes. Mode 7 also reads one line, but loses dots and marks in looking for it.
+_SCRIPT_ONLY, WHOLE_PAGE, RAW_LINE = "0", "3", "13"
 _TABLE_COLUMNS = 12
 _PAGE_ROW, _WORD_ROW = "1", "5"
 # Desktop programs start their servers with a short PATH, and the Windows installer adds nothing to it.

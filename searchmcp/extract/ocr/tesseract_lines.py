@@ -1,5 +1,7 @@
 """Prepares detected lines for Tesseract, and has it read many in one run."""
 
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
@@ -9,7 +11,8 @@ from searchmcp.extract.ocr.tesseract import Page, Word
 
 # Thai and Persian have marks well above and below the line.
 TALL = 1.25
-_BORDER = 12
+# In pixels: round a picture for telling the script, beside a line, and between two words.
+_BORDER, _SIDE, _SPACE = 12, 2, 8
 
 
 def strip(picture: Grey, line: Line, tall: float = 1, squeeze: float = 1) -> Grey:
@@ -31,20 +34,34 @@ def trimmed(strip: Grey) -> Grey:
     return strip[:, inked[0] : inked[-1] + 1] if inked.size else strip
 
 
-def read(strips: list[Grey], languages: str, mode: str = tesseract.RAW_LINE, margin: int = 0) -> list[Page]:
-    """What is in each strip, given `margin` white rows above and below. The words' columns are those of the strip."""
+def read(strips: list[Grey], languages: str, room: int = 0, height: int = 0) -> list[Page]:
+    """What is in each strip, given `room` blank rows above and below, and then scaled to `height` if there is one.
+
+    The words' columns are those of the strip.
+    """
     if not strips:
         return []
-    side = max(margin, 2)
-    file = _tiff([np.pad(each, ((margin, margin), (side, side)), constant_values=255) for each in strips])
-    pages = tesseract.recognise(file, languages, mode, tessedit_do_invert=0)
+    zoom = height / (STRIP_HEIGHT + 2 * room) if height else 1
+    padded = (np.pad(each, ((room, room), (_SIDE, _SIDE)), constant_values=255) for each in strips)
+    file = _tiff([cv2.resize(each, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) for each in padded])
+    pages = tesseract.recognise(file, languages, tesseract.RAW_LINE, tessedit_do_invert=0)
     if len(pages) != len(strips):
         raise tesseract.OcrError("Tesseract passed over some lines")
 
-    def in_strip(word: Word) -> Word:
-        return word._replace(left=word.left - side, right=word.right - side)
+    return [Page(page.lines, _in_strip(page.words, zoom)) for page in pages]
 
-    return [Page(page.lines, list(map(in_strip, page.words))) for page in pages]
+
+def _in_strip(words: list[Word], zoom: float) -> list[Word]:
+    moved = [
+        word._replace(left=round(word.left / zoom) - _SIDE, right=round(word.right / zoom) - _SIDE) for word in words
+    ]
+    # Tesseract sometimes gives the end of the line as the right edge of a word.
+    return [
+        word._replace(right=max(word.left, after.left - _SPACE))
+        if word.left < after.left < after.right <= word.right
+        else word
+        for word, after in pairwise(moved)
+    ] + moved[-1:]
 
 
 def script_of(picture: Grey, found: list[Line]) -> tesseract.Script:

@@ -28,7 +28,7 @@ _SAMPLES, _SAMPLE_SPAN = 3, 10
 # Samples with less than the first share read are in another script or upside down. Over the second, they are not.
 _POORLY_READ, _WELL_READ = 0.6, 0.85
 # A share of English words. Other languages have a few too.
-_ENGLISH = 0.6
+_ENGLISH = 0.5
 # Digits of another script do not pass for this many letters, or for two Chinese ones.
 _WORD = re.compile(r"[^\W\d_]{4}|[\u3040-\u9fff]{2}")
 
@@ -53,9 +53,9 @@ class Transcript:
         if is_foreign:
             with self._despite_failure():
                 self._read_other_script(" ".join(sample.text for sample in samples))
-        elif "eng" in self._languages and spelling.english_share(sample.text for sample in samples) >= _ENGLISH:
+        elif "eng" in self._languages and _is_english(samples):
             with self._despite_failure():
-                self._read_english_prose()
+                self._read_english_prose(samples)
         self._read_built_in()
         if self._is_incomplete() and not (is_foreign and self._script):
             with self._despite_failure():
@@ -115,11 +115,12 @@ class Transcript:
         self._turn_over(self._unsure())
         return turned
 
-    def _read_english_prose(self) -> None:
+    def _read_english_prose(self, samples: list[Attempt]) -> None:
         prose = [at for at, line in enumerate(self.lines) if line.span >= _PROSE_SPAN]
         # Receipts and forms have only short lines, and their print is often too poor for Tesseract.
         if sum(line.span for line in self.lines if line.span >= _FULL_SPAN) >= _WORTH_TESSERACT:
-            attempts = english.read(self._picture, [self.lines[at] for at in prose])
+            pitch = _SAMPLE_SPAN * STRIP_HEIGHT / max(len(sample.text) for sample in samples)
+            attempts = english.read(self._picture, [self.lines[at] for at in prose], pitch)
             for at, attempt in zip(prose, attempts, strict=True):
                 self._keep_better(at, attempt)
 
@@ -173,6 +174,11 @@ class Transcript:
         if self._is_auto:
             return languages.fitting(self._picture, samples, self._languages, self._script)
         return languages.listed(self._picture, samples, self._languages)
+
+
+def _is_english(samples: list[Attempt]) -> bool:
+    # A sample ends in the middle of a word.
+    return spelling.english_share(sample.text.rpartition(" ")[0] for sample in samples) >= _ENGLISH
 
 
 def _confirmed(best: Attempt, second: Attempt) -> Attempt:

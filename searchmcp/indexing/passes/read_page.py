@@ -69,6 +69,10 @@ class PageReader:
             source = Source(storable(readable_name(task.path)), location, status.st_size)
             self._open = task.path, Cursor(source, self._channel.heartbeat)
         picture = self._open[1].ocr_page(task.inner_path, task.number).render()
+        if self._languages is None:
+            from searchmcp.extract.formats.media import image
+
+            picture = image.compressed(picture)
         return picture if stamp(os.stat(location)) == task.stamp else None
 
     def _close(self) -> None:

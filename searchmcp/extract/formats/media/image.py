@@ -135,6 +135,14 @@ def for_ocr(picture: Image.Image) -> bytes:
     return file.getvalue()
 
 
+def compressed(file: bytes) -> bytes:
+    """The image file, fit to be sent. A PDF's pages come as bare pixels, which saves time on this machine."""
+    if not file.startswith(b"P5"):
+        return file
+    with _opened_bytes(file) as picture:
+        return for_ocr(picture)
+
+
 def _within_ocr_size(picture: Image.Image) -> Image.Image:
     zoom = min(math.sqrt(_OCR_PIXELS / (picture.width * picture.height)), _OCR_SIDE / max(picture.size))
     if zoom >= 1:
