@@ -39,6 +39,8 @@ class Status(StrEnum):
 
 # The statuses of documents whose text the index holds.
 READ = (Status.INDEXED, Status.PARTLY_READ, Status.PAGES_WITHOUT_TEXT)
+# Ends the place of the rows that hold a sheet's values as they are stored, where it shows them otherwise.
+STORED_VALUE = "stored value"
 AWAITING_OCR = "scanned pages or pictures have not been read by OCR"
 
 

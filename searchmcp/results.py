@@ -22,6 +22,11 @@ class Fragment(NamedTuple):
     matches: int = 1
     page: int | None = None
 
+    @property
+    def cited_at(self) -> str:
+        """Its location in the content, or else its field."""
+        return self.location if self.field == "content" else self.field
+
 
 class Mail(NamedTuple):
     """The mail that a document is, or is attached to."""

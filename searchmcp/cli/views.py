@@ -15,7 +15,7 @@ def found(result: results.SearchResult, *, with_offsets: bool) -> Iterator[str]:
         if document.same_as:
             yield styled(f"  The same text as {wording.title(*document.same_as)}", "note")
         for fragment in document.fragments:
-            place = fragment.location if fragment.field == "content" else fragment.field
+            place = fragment.cited_at
             citation = wording.citation(fragment) if with_offsets else wording.one_line(place)
             yield f"  {_cited(citation)}{_highlighted(fragment)}"
         if document.fragments:

@@ -45,7 +45,7 @@ class Finding(NamedTuple):
     def location(self) -> str:
         if self.quote is None:
             return ""
-        return self.quote.location if self.quote.field == "content" else self.quote.field
+        return self.quote.cited_at
 
 
 class Row(NamedTuple):

@@ -54,7 +54,7 @@ def _found(document: results.FoundDocument, all_fragments: bool, compact: bool) 
         modified=moment(document.modified),
         sameAs=document.same_as and wording.full_name(*document.same_as),
         status=None if document.status == Status.INDEXED else document.status,
-        location=best and ((best.location if best.field == "content" else best.field) or None),
+        location=best and (best.cited_at or None),
         snippet=best and best.text,
         fragments=[_fragment(fragment) for fragment in document.fragments] if all_fragments else None,
     )

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import count
 
+from searchmcp.model import STORED_VALUE
 from searchmcp.results import Fragment
 from searchmcp.search.matcher import Matches
 from searchmcp.search.matching.field_text import FieldText
@@ -22,7 +23,7 @@ from searchmcp.text.tokens import FIELD_BITS, TOKEN_MASK
 
 # Sentences that are read before the best so far is given out.
 _TRIES = 3
-_STORED_VALUE = ", stored value"
+_STORED_VALUE = f", {STORED_VALUE}"
 _MOST_HITS = 2000
 # A heading with the words says that its section is about them. A sentence may only mention them.
 _HEADING_FACTOR = 1.3

@@ -12,12 +12,13 @@ from searchmcp.extract.formats.iwork import old_xml
 from searchmcp.extract.formats.iwork.iwa import Message, Objects
 from searchmcp.extract.formats.iwork.walk import Walk
 from searchmcp.extract.formats.office.outline import text_block
-from searchmcp.extract.formats.office.package import MEGABYTE, Package, guarded, open_package, parse_xml
+from searchmcp.extract.formats.office.package import Package, guarded, open_package, parse_xml
 from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.items import Item
+from searchmcp.extract.limits import MB
 from searchmcp.extract.source import Source
 
-MAX_PART_BYTES = 128 * MEGABYTE
+MAX_PART_BYTES = 128 * MB
 _ROOT = 1
 _SHEET, _PLACEHOLDERS, _PAGES_DOCUMENT, _METADATA = 2, (7, 12), 10000, 11006
 _OLD_INDEXES = ("index.xml", "index.apxl", "index.xml.gz", "index.apxl.gz")
@@ -149,7 +150,7 @@ def _layout_drawables(objects: Objects, identifier: int) -> list[int]:
 
 def _limited(data: bytes) -> bytes:
     if len(data) > MAX_PART_BYTES:
-        raise TooLargeError(f"its XML is over {MAX_PART_BYTES // MEGABYTE} MB")
+        raise TooLargeError(f"its XML is over {MAX_PART_BYTES // MB} MB")
     return data
 
 

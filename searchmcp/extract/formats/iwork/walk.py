@@ -15,7 +15,7 @@ from searchmcp.extract.formats.iwork.iwa import Message, Objects
 from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks, struck_block, text_block
 from searchmcp.extract.items import Item, Problem
 from searchmcp.extract.tables import sheet_blocks, table_blocks
-from searchmcp.model import Block
+from searchmcp.model import STORED_VALUE, Block
 
 _STORAGES = (2001, 2005)
 _HEADER = 1
@@ -129,7 +129,7 @@ class Walk:
             yield from sheet_blocks(rows(), place, page)
         else:
             yield from table_blocks((cells for _, cells in rows()), place, page, marked=bool(model.number(9)))
-        yield from text_block(stored, _within(place, "stored value"), page, aside=True)
+        yield from text_block(stored, _within(place, STORED_VALUE), page, aside=True)
         yield from struck_block(table.struck, place, page)
         yield from self.items(table.comments_and_styles(), place, page)
 

@@ -8,10 +8,11 @@ from functools import partial
 from typing import Any
 
 from searchmcp.extract.formats.office.compound_file import compound_file
-from searchmcp.extract.formats.office.package import MEGABYTE, OLE_SIGNATURE, Package, guarded
+from searchmcp.extract.formats.office.package import OLE_SIGNATURE, Package, guarded
 from searchmcp.extract.items import Item, Member, Problem
+from searchmcp.extract.limits import MB
 
-MAX_OBJECT_BYTES = 128 * MEGABYTE
+MAX_OBJECT_BYTES = 128 * MB
 # By the stream that marks it: the type of an OLE object that is a document as it stands.
 _WHOLE_OBJECTS = {"WordDocument": "doc", "Workbook": "xls", "Book": "xls", "PowerPoint Document": "ppt"}
 _OBJECT_FAILURES = (OSError, ValueError, struct.error)

@@ -16,7 +16,6 @@ from searchmcp.extract.formats.office.office_properties import named_properties
 from searchmcp.extract.formats.office.outline import flow_blocks, paragraph_blocks, text_block
 from searchmcp.extract.formats.office.package import (
     MAX_TREE_BYTES,
-    MEGABYTE,
     Element,
     Package,
     attribute,
@@ -28,6 +27,7 @@ from searchmcp.extract.formats.office.package import (
 from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.formats.sheets.sheet_text import sheet_place
 from searchmcp.extract.items import Item, Property
+from searchmcp.extract.limits import MB
 from searchmcp.extract.source import Source
 
 # A flat file names its kind in its first element, after a long list of namespaces.
@@ -49,7 +49,7 @@ def _flat(source: Source, head: bytes) -> Iterator[Item]:
         with source.open() as stream:
             root = yield from document.sheets(stream)
     elif source.size > MAX_TREE_BYTES * 2:
-        raise TooLargeError(f"over {MAX_TREE_BYTES * 2 // MEGABYTE} MB of XML")
+        raise TooLargeError(f"over {MAX_TREE_BYTES * 2 // MB} MB of XML")
     else:
         root = parse_xml(source.read())
         yield from document.body(root)

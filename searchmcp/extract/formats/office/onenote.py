@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from searchmcp.errors import DamagedError, TooLargeError
 from searchmcp.extract.formats.office import embedded
 from searchmcp.extract.formats.office.outline import text_block
-from searchmcp.extract.formats.office.package import MEGABYTE
 from searchmcp.extract.items import Item, Problem
+from searchmcp.extract.limits import MB
 from searchmcp.extract.source import Source
 
-MAX_SECTION_BYTES = 256 * MEGABYTE
+MAX_SECTION_BYTES = 256 * MB
 _SIGNATURE = bytes.fromhex("e4525c7b8cd8a74daeb15378d02996d3")
 _STORED_FILE = re.compile(re.escape(bytes.fromhex("e716e3bd65261145a4c48d4d0b7a9eac")))
 _ENCODINGS = {
@@ -39,7 +39,7 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x1f\ufdd0-\ufdef\ufffc]")
 
 def read(source: Source) -> Iterator[Item]:
     if source.size > MAX_SECTION_BYTES:
-        raise TooLargeError(f"over {MAX_SECTION_BYTES // MEGABYTE} MB")
+        raise TooLargeError(f"over {MAX_SECTION_BYTES // MB} MB")
     data = source.read()
     if not data.startswith(_SIGNATURE):
         raise DamagedError("not a OneNote section")

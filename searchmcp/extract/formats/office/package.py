@@ -13,6 +13,7 @@ from lxml import etree
 
 from searchmcp.errors import DamagedError, PasswordError, TooLargeError
 from searchmcp.extract.items import Item, Member, Problem
+from searchmcp.extract.limits import MB
 from searchmcp.extract.source import Source
 
 Element = etree._Element
@@ -20,9 +21,8 @@ Element = etree._Element
 # How an attribute says yes and no.
 ON, OFF = ("1", "true", "on"), ("0", "false", "off")
 OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-MEGABYTE = 1 << 20
 # A parsed tree takes about ten times the size of its XML. Sheets, which grow larger, are read in pieces.
-MAX_TREE_BYTES = 32 * MEGABYTE
+MAX_TREE_BYTES = 32 * MB
 # Real XML shrinks up to some 50 times; Deflate's own limit, which bombs reach, is about 1,000.
 MAX_EXPANSION = 250
 
@@ -70,7 +70,7 @@ class Package:
 
     def read(self, part: str, limit: int = MAX_TREE_BYTES) -> bytes:
         if self.size(part) > limit:
-            raise TooLargeError(f"{part} is over {limit // MEGABYTE} MB")
+            raise TooLargeError(f"{part} is over {limit // MB} MB")
         try:
             with self.open(part) as stream:
                 return stream.read(limit)

@@ -9,7 +9,7 @@ from searchmcp.extract import tables
 from searchmcp.extract.formats.office import runs
 from searchmcp.extract.formats.office.outline import struck_block, text_block
 from searchmcp.extract.items import Problem
-from searchmcp.model import Block
+from searchmcp.model import STORED_VALUE, Block
 
 # A row's number, its cells as shown, and by column the stored values that are not what is shown.
 SheetRow = tuple[int, list[str], dict[int, str]]
@@ -38,7 +38,7 @@ def row_blocks(sheet: str, rows: Iterable[SheetRow]) -> Iterator[Block]:
                 stored_lines.append((number, "\t".join([stored.get(column, "") for column in range(max(stored) + 1)])))
             yield number, [runs.resolved(cell, struck) for cell in cells] if runs.END in "".join(cells) else cells
 
-    aside = Block("", sheet_place(sheet, "stored value"), unit="row", aside=True)
+    aside = Block("", sheet_place(sheet, STORED_VALUE), unit="row", aside=True)
     for block in tables.sheet_blocks(shown_rows(), sheet_place(sheet)):
         yield block
         end = (block.line or 0) + block.text.count("\n")

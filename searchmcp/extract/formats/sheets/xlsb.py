@@ -6,13 +6,14 @@ from functools import cached_property
 
 from searchmcp.errors import DamagedError
 from searchmcp.extract.formats.office import runs
-from searchmcp.extract.formats.office.package import MEGABYTE, Package
+from searchmcp.extract.formats.office.package import Package
 from searchmcp.extract.formats.sheets import sheet_text
 from searchmcp.extract.formats.sheets.number_format import Format, Texts, number_format, plain
 from searchmcp.extract.formats.sheets.sheet_text import SheetRow
 from searchmcp.extract.items import Item
+from searchmcp.extract.limits import MB
 
-MAX_PART_BYTES = 256 * MEGABYTE
+MAX_PART_BYTES = 256 * MB
 _ROW, _PACKED_NUMBER, _SHARED_STRING, _STRING_ITEM, _RICH_STRING = 0, 2, 7, 19, 62
 # Each of these has one kind of record for a typed value and one for a formula's result.
 _ERRORS, _BOOLEANS, _NUMBERS, _STRINGS = (3, 11), (4, 10), (5, 9), (6, 8)

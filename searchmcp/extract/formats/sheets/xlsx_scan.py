@@ -13,14 +13,15 @@ from typing import IO
 from searchmcp.errors import DamagedError
 from searchmcp.extract.formats.markup.markup import decode_markup
 from searchmcp.extract.formats.office import runs
-from searchmcp.extract.formats.office.package import MEGABYTE, OFF, Element, local_name, parse_xml
+from searchmcp.extract.formats.office.package import OFF, Element, local_name, parse_xml
 from searchmcp.extract.formats.sheets.sheet_text import unescaped
+from searchmcp.extract.limits import MB
 
 # Column letters, row number, style, type, formula if any, and value. Each is "" where the file has none.
 WrittenCell = tuple[str, str, str, str, str, str]
 
 _NOT_PLAIN = ("",) * 6
-_PIECE = MEGABYTE // 4
+_PIECE = MB // 4
 _ROOT = re.compile(rb"<((?:[\w.-]+:)?)(\w+)(?:\s[^>]*)?>")
 _OTHER_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["'](?!utf-8)|.{0,3}\0""", re.IGNORECASE | re.DOTALL)
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?\d+")

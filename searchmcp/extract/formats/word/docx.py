@@ -12,7 +12,6 @@ from searchmcp.extract.formats.office.office_properties import ooxml_properties
 from searchmcp.extract.formats.office.outline import Paragraph, flow_blocks, paragraph_blocks
 from searchmcp.extract.formats.office.package import (
     MAX_TREE_BYTES,
-    MEGABYTE,
     Element,
     Package,
     guarded,
@@ -26,9 +25,10 @@ from searchmcp.extract.formats.word.run_styles import RunStyles
 from searchmcp.extract.formats.word.slimming import slimmed
 from searchmcp.extract.formats.word.story import Story
 from searchmcp.extract.items import Item
+from searchmcp.extract.limits import MB
 from searchmcp.extract.source import Source
 
-MAX_DOCUMENT_BYTES = 256 * MEGABYTE
+MAX_DOCUMENT_BYTES = 256 * MB
 # Past this many, docx2python is spared those that are plain text already: it takes 50 microseconds for each.
 LONG_STORY_PARAGRAPHS = 1500
 
@@ -73,7 +73,7 @@ def _text_by_oxide(source: Source, package: Package, main: str) -> list[Item]:
     from searchmcp.extract.formats.office import oxide
 
     if package.size(main) > MAX_DOCUMENT_BYTES:
-        raise TooLargeError(f"{main} is over {MAX_DOCUMENT_BYTES // MEGABYTE} MB")
+        raise TooLargeError(f"{main} is over {MAX_DOCUMENT_BYTES // MB} MB")
     for part in package.names():
         package.check_expansion(part)
     flow, asides = oxide.word_text(source.read(), "docx")
@@ -135,7 +135,7 @@ class _Document:
     def _tree(self, part: str, kept_styles: tuple[str, ...] = ()) -> Element:
         xml = slimmed(self._package.read(part, MAX_DOCUMENT_BYTES), kept_styles)
         if len(xml) > MAX_TREE_BYTES:
-            raise TooLargeError(f"{part} is over {MAX_TREE_BYTES // MEGABYTE} MB")
+            raise TooLargeError(f"{part} is over {MAX_TREE_BYTES // MB} MB")
         return parse_xml(xml)
 
     def _is_english(self) -> bool:

@@ -12,13 +12,14 @@ from searchmcp.extract.formats.office import embedded, grid, runs
 from searchmcp.extract.formats.office.numerals import numeral
 from searchmcp.extract.formats.office.office_properties import named_properties
 from searchmcp.extract.formats.office.outline import DOTTED, Number, Paragraph, flow_blocks, paragraph_blocks
-from searchmcp.extract.formats.office.package import MEGABYTE, OLE_SIGNATURE
+from searchmcp.extract.formats.office.package import OLE_SIGNATURE
 from searchmcp.extract.formats.office.pictures import Pictures
 from searchmcp.extract.formats.word.rtf_rewrite import CLOSE, OPEN, PADDING, PROPERTIES, rewritten
 from searchmcp.extract.items import Dates, Item, Problem
+from searchmcp.extract.limits import MB
 from searchmcp.extract.source import Source
 
-MAX_BYTES = 128 * MEGABYTE
+MAX_BYTES = 128 * MB
 _TAGGED = re.compile(f"{OPEN}(.*?){CLOSE}", re.DOTALL)
 # By the control word that starts a group.
 _PLACES = {
@@ -39,7 +40,7 @@ _BULLET = re.compile(r"\W*|[^\d\W]|[\uf000-\uf0ff]")
 
 def read(source: Source) -> Iterator[Item]:
     if source.size > MAX_BYTES:
-        raise TooLargeError(f"over {MAX_BYTES // MEGABYTE} MB")
+        raise TooLargeError(f"over {MAX_BYTES // MB} MB")
     data = source.read()
     document = _parse(rewritten(data))
     yield from _dates(data)
