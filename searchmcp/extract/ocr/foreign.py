@@ -17,7 +17,7 @@ from searchmcp.extract.ocr.tesseract import Page, Word
 from searchmcp.extract.ocr.tesseract_lines import TALL
 
 # Confidences. Words under the first are mostly wrong.
-_LEGIBLE_WORD, _SURE_NUMBER, _SURE_LATIN = 60, 70, 94
+_LEGIBLE_WORD, _SURE_LATIN = 60, 94
 _SHORT_LATIN = re.compile(r"\W*[A-Za-z]{1,4}\W*")
 # Its Thai model lacks five of the Thai digits and its Arabic model eight of the Arabic. They give the others instead.
 _HALF_KNOWN_DIGITS = re.compile("[๐-๙٠١]")
@@ -65,7 +65,7 @@ def _own_part(strip: Grey, shown: Grey, page: Page) -> _Seen:
     if shown is not strip:
         # The first word is dropped wherever its box lies, so that the added one can never be found.
         words = [word for word in page.words[1:] if word.left + word.right < 2 * strip.shape[1]]
-        page = Page([word.text for word in words], words)
+        page = Page([" ".join(word.text for word in words)], words)
     return _Seen(strip, page, shown)
 
 
@@ -109,7 +109,7 @@ def _checked(number: re.Match[str], seen: _Seen, others: tuple[Page, ...]) -> st
         second = numbers.NUMBER.findall(paddle.read(_cut_out(seen.strip, words)).text)
         return next((n for n in second if numbers.digits_of(n) == numbers.digits_of(number[0])), numbers.WITHHELD)
     is_plain = not re.search("[0-9]", number[0]) and numbers.stands_alone(number)
-    is_sure = all(word.confidence >= _SURE_NUMBER for word in words)
+    is_sure = all(word.confidence >= numbers.LEAST_CONFIDENCE for word in words)
     is_agreed = all(number[0] in numbers.NUMBER.findall(other.text) for other in others)
     is_trusted = is_plain and is_sure and is_agreed and _fits_ink(number[0], words[0], seen.strip)
     return number[0] if is_trusted else numbers.WITHHELD

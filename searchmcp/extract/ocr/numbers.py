@@ -5,10 +5,16 @@ from collections.abc import Callable
 
 # Stands in the text for such a number, and keeps its page counted.
 WITHHELD = "[?]"
-GAP = f"OCR could not be sure of a number, and left {WITHHELD} in its place"
+# Of Tesseract, from 0 to 100.
+LEAST_CONFIDENCE = 70
 # A date or a time is one number, so that no part of it is left standing alone.
 NUMBER = re.compile(r"\d+(?:[.,٫٬/:-]+\d+)*")
 _NEIGHBOUR = re.compile(r"[.,]*\w|[., ]*\d")
+
+
+def gap(text: str) -> str:
+    """Why a page with this text stays counted, or "" if none of its numbers was withheld."""
+    return f"OCR could not be sure of a number, and left {WITHHELD} in its place" if WITHHELD in text else ""
 
 
 def digits_of(number: str) -> str:

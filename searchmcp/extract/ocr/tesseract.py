@@ -44,11 +44,11 @@ class Page(NamedTuple):
 
     @property
     def text(self) -> str:
-        return " ".join(self.lines).strip()
+        return "\n".join(self.lines).strip()
 
     def words_at(self, start: int, stop: int) -> list[Word]:
         """The word of each character in that part of its text."""
-        first, last = (len(self.text[:end].replace(" ", "")) for end in (start, stop))
+        first, last = (len("".join(self.text[:end].split())) for end in (start, stop))
         return [word for word in self.words for _ in word.text][first:last]
 
 
@@ -113,7 +113,8 @@ def script_of(picture: bytes) -> Script:
 
 
 def _tidied(line: str) -> str:
-    return " ".join(line.translate(_TIDIED).split())
+    # It takes the ring of the Thai vowel ำ under a tone mark for a second tone mark.
+    return " ".join(line.translate(_TIDIED).replace("\u0e49\u0e49า", "\u0e49\u0e4dา").split())
 
 
 @lru_cache(maxsize=1)

@@ -35,7 +35,7 @@ def framed(picture: Grey, line: Line) -> Line:
 def with_lost_marks(strip: Grey, page: Page) -> tuple[str, bool]:
     """The text of a framed line, mended where its ink shows how, and whether a mark is still missing.
 
-    Tesseract cannot write the ring of the vowel ำ under a tone mark: it gives one of the two, or the tone twice.
+    Tesseract cannot write the ring of the vowel ำ under a tone mark, and mostly gives just one of the two.
     """
     marked = [
         (fmean(word.left + word.right for word in words) / 2, letter)
@@ -52,7 +52,7 @@ def with_lost_marks(strip: Grey, page: Page) -> tuple[str, bool]:
             with_ring.add(stacked.start())
 
     def mended(letter: re.Match[str]) -> str:
-        if letter.start() not in with_ring and letter[0][1:] + letter["aa"] != f"{_TONE_TWO * 2}า":
+        if letter.start() not in with_ring:
             return letter[0]
         return letter[0][0] + (letter["marks"].replace(_RING, "") or _TONE_TWO)[0] + _RING
 

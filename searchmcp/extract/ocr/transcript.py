@@ -66,7 +66,7 @@ class Transcript:
     def gap(self, text: str) -> str:
         """`text` is what will be stored."""
         if not self._is_incomplete():
-            return numbers.GAP if numbers.WITHHELD in text else ""
+            return numbers.gap(text)
         if self._failure:
             return f"OCR failed ({self._failure})"
         # Tesseract names some script for any smudge, so it is believed only about a good stretch of text.
@@ -154,7 +154,9 @@ class Transcript:
         if not (language := choice.language):
             return
         has_own_digits = not scripts.WITH_OWN_DIGITS.isdisjoint(language.split("+"))
-        if has_own_digits and verdict.has_unread_stretch(self.read_lines()):
+        # A language may also be chosen for a few smudges, and then has no say about the numbers.
+        is_prevalent = verdict.has_unread_stretch(self.read_lines()) or verdict.is_mostly_unread(self.read_lines())
+        if has_own_digits and is_prevalent:
             wordless = (at for at, attempt in enumerate(self.attempts) if not _WORD.search(attempt.text))
             self._second_opinions = self._read_in(language, sorted({*unsure, *wordless}))
         else:

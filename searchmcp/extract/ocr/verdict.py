@@ -22,17 +22,18 @@ def legible(read: ReadLines) -> list[tuple[Line, str]]:
     kept = [
         (line, attempt) for line, attempt in read if attempt.is_legible and not _is_speck(line, attempt, usual_height)
     ]
-    is_mostly_unread = sum(line.span for line, _ in kept) < sum(line.span for line, _ in read) / 2
-    if is_mostly_unread:
+    if is_mostly_unread(read):
         # On a page that is mostly unread, a scrap of letters is a piece of another script that looks Latin.
         kept = [(line, attempt) for line, attempt in kept if len(attempt.text) > 3 or not attempt.text.isalpha()]
     as_seen = [attempt.text for _, attempt in kept]
     as_english = [attempt.as_english or attempt.text for _, attempt in kept]
     texts = as_english if as_english != as_seen and spelling.english_share(as_english) >= _MOSTLY_ENGLISH else as_seen
-    if is_mostly_unread:
+    if is_mostly_unread(read):
         texts = [_with_plain_numbers(text, attempt) for text, (_, attempt) in zip(texts, kept, strict=True)]
     if _has_strange_digits(texts):
-        texts = [numbers.NUMBER.sub(numbers.WITHHELD, text) for text in texts]
+        # Where the page's script was read, both engines have agreed on its numbers in 0 to 9.
+        keeps_ascii = not is_mostly_unread(read)
+        texts = [numbers.only(text, lambda number: keeps_ascii and number[0].isascii()) for text in texts]
     return [(line, text) for (line, _), text in zip(kept, texts, strict=True)]
 
 
@@ -61,6 +62,10 @@ def is_incomplete(read: ReadLines) -> bool:
         return True
     in_doubt = sum(line.span * max(1 - attempt.share, attempt.wrong) for line, attempt in real)
     return in_doubt > max(_WORD_SPAN, _MOST_DOUBT * sum(line.span for line, _ in real))
+
+
+def is_mostly_unread(read: ReadLines) -> bool:
+    return sum(line.span for line, attempt in read if attempt.is_legible) < sum(line.span for line, _ in read) / 2
 
 
 def has_unread_stretch(read: ReadLines) -> bool:

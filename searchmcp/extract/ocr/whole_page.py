@@ -1,11 +1,12 @@
 """Reads one picture with Tesseract alone, on systems for which the built-in models cannot be installed."""
 
 import io
+import re
 
 from PIL import Image
 
 from searchmcp.extract.formats.media import image
-from searchmcp.extract.ocr import scripts, tesseract
+from searchmcp.extract.ocr import numbers, scripts, tesseract
 from searchmcp.extract.ocr.reading import Reading
 
 # Under this mean confidence many words are wrong: another language, handwriting, or a turned page.
@@ -28,7 +29,7 @@ def read(file: bytes, languages: list[str], is_auto: bool) -> Reading:
         picture, (scripts.among("Latin", at_hand) or languages)[:_MOST_LANGUAGES] if is_auto else languages
     )
     if _confidence(page) >= _SURE_CONFIDENCE:
-        return Reading(_text(page))
+        return _reading(page)
     # Finding the script and which way is up takes time, so only pages that read badly get it.
     script = tesseract.script_of(_saved(picture))
     if is_auto:
@@ -36,10 +37,10 @@ def read(file: bytes, languages: list[str], is_auto: bool) -> Reading:
     if languages and script.name:
         page = max(page, _recognise(picture.rotate(-script.turn, expand=True), languages), key=_confidence)
     if _confidence(page) >= _SURE_CONFIDENCE:
-        return Reading(_text(page))
-    if sum(map(str.isalnum, _text(page))) < _STRAY_LETTERS:
+        return _reading(page)
+    if sum(map(str.isalnum, page.text)) < _STRAY_LETTERS:
         return Reading("")
-    return Reading(_text(page), scripts.gap(script.name, at_hand))
+    return _reading(page, scripts.gap(script.name, at_hand))
 
 
 def _recognise(picture: Image.Image, languages: list[str]) -> tesseract.Page:
@@ -54,8 +55,14 @@ def _confidence(page: tesseract.Page) -> float:
     return sum(len(word.text) * word.confidence for word in page.words) / max(letters, 1)
 
 
-def _text(page: tesseract.Page) -> str:
-    return "\n".join(page.lines).strip()
+def _reading(page: tesseract.Page, gap: str = "") -> Reading:
+    def is_trusted(number: re.Match[str]) -> bool:
+        # Its confidence says little about digits other than 0 to 9, and here nothing can check them.
+        words = page.words_at(*number.span())
+        return number[0].isascii() and all(word.confidence >= numbers.LEAST_CONFIDENCE for word in words)
+
+    text = numbers.only(page.text, is_trusted)
+    return Reading(text, gap or numbers.gap(text))
 
 
 def _saved(picture: Image.Image) -> bytes:

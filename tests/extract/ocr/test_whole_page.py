@@ -1,5 +1,7 @@
 """Tesseract alone, as on a system for which the built-in models have no wheels."""
 
+import re
+
 import pytest
 from PIL import Image, ImageChops
 
@@ -33,3 +35,9 @@ def test_another_script_is_read_or_named():
     page = scan(f"{THAI}<br>" * 3)
     assert "ค่าปรับ" in read(page).text
     assert "Thai script" in read(page, "eng").gap
+
+
+@needs_language("tha")
+def test_digits_that_nothing_can_check_are_withheld():
+    reading = read(scan(f"{THAI} ๒๕๖๗<br>{THAI} 4500", dpi=200), "tha")
+    assert (re.findall(r"\d+", reading.text), bool(reading.gap)) == (["4500"], True)

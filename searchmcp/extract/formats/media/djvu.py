@@ -1,6 +1,5 @@
 """DjVu documents: the text layer of each page, or the page itself for OCR."""
 
-import io
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -49,12 +48,10 @@ def _page(page: djvu_rs.Page, number: int) -> Iterator[Item]:
 def _render(page: djvu_rs.Page) -> bytes:
     from PIL import Image
 
-    dpi = min(page.dpi, _OCR_DPI)
-    pixels = page.render(dpi)
-    picture = io.BytesIO()
-    grey = Image.frombytes("RGBA", (pixels.width, pixels.height), pixels.data()).convert("L")
-    grey.save(picture, "PNG", dpi=(dpi, dpi), compress_level=1)
-    return picture.getvalue()
+    from searchmcp.extract.formats.media.image import for_ocr
+
+    pixels = page.render(min(page.dpi, _OCR_DPI))
+    return for_ocr(Image.frombytes("RGBA", (pixels.width, pixels.height), pixels.data()).convert("L"))
 
 
 def _properties(document: djvu_rs.Document) -> Iterator[Property]:

@@ -76,11 +76,9 @@ def _turn_to(picture: Image.Image, page: int) -> None:
 def opened(source: Source) -> Iterator[ImageFile]:
     # Pillow warns of odd metadata and of large pictures. Size is checked here, before any decoding.
     warnings.filterwarnings("ignore", module=r"PIL\.")
-    Image.init()
-    if _is_heic(source.read(12)):
-        _add_heic_decoder()
+    formats = _formats_for(source.read(12))
     try:
-        with source.open() as stream, Image.open(stream, formats=_known_formats()) as picture:
+        with source.open() as stream, Image.open(stream, formats=formats) as picture:
             yield picture
     except UnidentifiedImageError as error:
         raise DamagedError("not a picture that can be opened") from error
@@ -155,18 +153,16 @@ def _check_size(picture: Image.Image) -> None:
         raise _too_many_pixels()
 
 
-def _is_heic(head: bytes) -> bool:
-    return head[4:8] == b"ftyp" and head[8:] not in (b"avif", b"avis")
+def _formats_for(head: bytes) -> list[str]:
+    """Those that a file with this start may be in. Loading all of Pillow's readers takes longer than most pictures."""
+    if head.startswith((b"\xff\xd8", b"\x89PNG", b"P5")):
+        return ["JPEG", "PNG", "PPM"]
+    Image.init()
+    if head[4:8] == b"ftyp" and head[8:] not in (b"avif", b"avis"):
+        # This one is slower still to load, and has no wheels for some systems.
+        import pillow_heif
 
-
-def _add_heic_decoder() -> None:
-    """Only when it is needed: it is slow to load, and has no wheels for some systems."""
-    import pillow_heif
-
-    pillow_heif.register_heif_opener(decode_threads=1, depth_images=False, aux_images=False)
-
-
-def _known_formats() -> list[str]:
+        pillow_heif.register_heif_opener(decode_threads=1, depth_images=False, aux_images=False)
     return [name for name in _FORMATS if name in Image.OPEN]
 
 

@@ -15,8 +15,17 @@ from searchmcp.extract.source import Source
 from searchmcp.model import Block
 
 _PLACEABLE = b"\xd7\xcd\xc6\x9a"
-_EMF_TEXT, _EMF_WIDE_TEXT, _EMF_BITMAP, _EMF_END = 83, 84, 81, 14
-_WMF_TEXT, _WMF_CLIPPED_TEXT, _WMF_BITMAP, _WMF_END = 0x0521, 0x0A32, 0x0F43, 0
+# The kinds of record, from [MS-EMF] and [MS-WMF].
+_EMF_TEXT, _EMF_WIDE_TEXT, _EMF_COMMENT, _EMF_END = 83, 84, 70, 14
+_WMF_TEXT, _WMF_CLIPPED_TEXT, _WMF_END = 0x0521, 0x0A32, 0
+# POLYTEXTOUTA, POLYTEXTOUTW and SMALLTEXTOUT.
+_EMF_RARE_TEXT = (96, 97, 108)
+# Where the record says where its bitmap is: BITBLT, STRETCHBLT, SETDIBITSTODEVICE, STRETCHDIBITS and two blends.
+_EMF_BITMAPS = {76: 84, 77: 84, 80: 48, 81: 48, 114: 84, 116: 84}
+# Where the bitmap starts: DIBBITBLT, DIBSTRETCHBLT, SETDIBTODEV and STRETCHDIB.
+_WMF_BITMAPS = {0x0940: 16, 0x0B41: 20, 0x0D33: 18, 0x0F43: 22}
+# The header of a drawing that is all in EMF+ records. Most have each twice, and then the last of these bytes is 1.
+_ONLY_EMF_PLUS = b"EMF+\x01\x40\x00"
 _GLYPH_NUMBERS, _HAS_RECTANGLE = 0x10, 0x06
 
 
@@ -52,9 +61,11 @@ def _emf(data: bytes) -> Iterator[str | bytes | Problem]:
                 yield decode(record[start : start + count])
             else:
                 yield record[start : start + 2 * count].decode("utf-16-le", "replace")
-        elif kind == _EMF_BITMAP:
-            header, header_size, bits, bits_size = struct.unpack_from("<IIII", record, 48)
+        elif kind in _EMF_BITMAPS:
+            header, header_size, bits, bits_size = struct.unpack_from("<IIII", record, _EMF_BITMAPS[kind])
             yield record[header : header + header_size] + record[bits : bits + bits_size]
+        elif kind in _EMF_RARE_TEXT or (kind == _EMF_COMMENT and record.startswith(_ONLY_EMF_PLUS, 12)):
+            yield Problem("some of the drawing is in records that are not read")
 
 
 def _wmf(data: bytes) -> Iterator[str | bytes]:
@@ -73,8 +84,8 @@ def _wmf(data: bytes) -> Iterator[str | bytes]:
             count, options = struct.unpack_from("<HH", record, 4)
             start = 16 if options & _HAS_RECTANGLE else 8
             yield decode(record[start : start + count], "cp1252")
-        elif kind == _WMF_BITMAP:
-            yield record[22:]
+        elif kind in _WMF_BITMAPS:
+            yield record[_WMF_BITMAPS[kind] :]
 
 
 def _scan(bitmap: bytes) -> OcrPage | None:
