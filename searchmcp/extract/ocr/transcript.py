@@ -110,7 +110,9 @@ class Transcript:
         if mean_share(upright) >= _WELL_READ:
             return upright
         turned = [paddle.glance(strip[::-1, ::-1]) for strip in strips]
-        if mean_share(turned) < max(_POORLY_READ, mean_share(upright) + 0.15):
+        # Another script reads poorly both ways, so a poor reading must be far the better one.
+        lead = 0.15 if mean_share(turned) >= _POORLY_READ else 0.35
+        if mean_share(turned) < mean_share(upright) + lead:
             return upright
         self._turn_over(self._unsure())
         return turned
