@@ -78,8 +78,11 @@ def _attempt(seen: _Seen, languages: str) -> Attempt:
     letters = sum(len(word.text) for word in words)
     legible = sum(len(word.text) for word in words if _is_legible(word, is_mixed="+" in languages))
     covered = tesseract_lines.coverage(seen.strip, words)
-    text, lacks_mark = thai.with_lost_marks(seen.strip, seen.page) if _is_thai(languages) else (seen.page.text, False)
-    return Attempt(text, legible / max(letters, 1) * covered.share, covered.has_hole or lacks_mark)
+    share = legible / max(letters, 1) * covered.share
+    if not _is_thai(languages):
+        return Attempt(seen.page.text, share, covered.has_hole)
+    text, lacks_mark = thai.with_lost_marks(seen.strip, seen.page)
+    return Attempt(text, share, covered.has_hole or lacks_mark, wrong=thai.doubted_share(seen.strip, seen.page))
 
 
 def _is_legible(word: Word, is_mixed: bool) -> bool:

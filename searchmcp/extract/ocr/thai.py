@@ -17,6 +17,7 @@ _LETTER = STRIP_HEIGHT / (_ABOVE + 1 + _BELOW)
 # In heights of a letter: two marks are this high together, and none lies further than the second from the next.
 _TWO_MARKS, _GAP = 0.68, 0.25
 _MARKED_LETTER = re.compile("[ก-ฮ][ุู]?(?P<marks>[ัิ-ื็-ํ]+)(?=(?P<aa>า?))")
+_THAI, _SURE_LETTER, _WORD_WIDTH = re.compile("[ก-๎]"), 80, 2.5 * STRIP_HEIGHT
 _RING, _TONE_TWO = "\u0e4d", "\u0e49"
 
 
@@ -57,6 +58,12 @@ def with_lost_marks(strip: Grey, page: Page) -> tuple[str, bool]:
         return letter[0][0] + (letter["marks"].replace(_RING, "") or _TONE_TWO)[0] + _RING
 
     return _MARKED_LETTER.sub(mended, page.text).replace(f"{_RING}า", "ำ"), is_missing
+
+
+def doubted_share(strip: Grey, page: Page) -> float:
+    """About how much of the line is words with a letter in doubt. Tesseract's words are single letters in Thai."""
+    doubts = sum(word.confidence < _SURE_LETTER for word in page.words if _THAI.search(word.text))
+    return min(doubts * _WORD_WIDTH / strip.shape[1], 1)
 
 
 def _stacks(strip: Grey) -> list[float]:
