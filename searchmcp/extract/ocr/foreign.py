@@ -53,8 +53,8 @@ def read(picture: Grey, found: list[Line], languages: str) -> list[Attempt]:
 
 def _see(picture: Grey, found: list[Line], languages: str) -> list[_Seen]:
     is_thai = _is_thai(languages)
-    framed = [thai.framed(picture, line) if is_thai else line._replace(height=line.height * TALL) for line in found]
-    shown = strips = [tesseract_lines.trimmed(tesseract_lines.strip(picture, line)) for line in framed]
+    cut = (thai.strip(picture, line) if is_thai else tesseract_lines.strip(picture, line, TALL) for line in found)
+    shown = strips = list(map(tesseract_lines.trimmed, cut))
     if scripts.among("Arabic", frozenset(languages.split("+"))):
         shown = list(map(persian.after_a_word, strips))
     pages = tesseract_lines.read(shown, languages, room=2 if is_thai else 0)
