@@ -33,8 +33,16 @@ def is_plain(picture: Grey) -> bool:
 
 
 def without_specks(marks: Grey) -> Grey:
+    return _where(marks, cv2.CC_STAT_AREA, _LARGEST_SPECK + 1)
+
+
+def at_least(marks: Grey, height: float) -> Grey:
+    return _where(marks, cv2.CC_STAT_HEIGHT, height)
+
+
+def _where(marks: Grey, measure: int, least: float) -> Grey:
     _, labels, boxes, _ = cv2.connectedComponentsWithStats(marks)
-    return marks & np.take(boxes[:, cv2.CC_STAT_AREA] > _LARGEST_SPECK, np.asarray(labels, np.int32))
+    return marks & np.take(boxes[:, measure] >= least, np.asarray(labels, np.int32))
 
 
 def densest_spots(marks: Grey) -> list[tuple[int, int]]:

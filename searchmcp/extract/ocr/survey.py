@@ -22,6 +22,8 @@ _SHORT_SPAN = 3
 _RULE_FLATNESS = 2.5
 # How many times taller a line is with the marks above and below it, which in Thai stand two deep.
 _WITH_ACCENTS = 1.6
+# As shares of a line's height: the part that its letters fill, and how high one of them is at least.
+_BODY, _LOWEST_LETTER = 0.9, 0.3
 _SPOT_PIXELS = 224
 # What is taken in around leftover marks, in the pixels of their mask.
 _SURROUNDINGS = np.ones((21, 41), np.uint8)
@@ -69,8 +71,12 @@ class Survey:
             self._look_closer(picture, scale, wanted, _height(small_print or self._found))
 
     def _stray(self, unclear: list[Line]) -> Grey:
-        """The marks that lie in no clear line."""
-        return self._marks & ~self._mask(self._others(unclear), tall=_WITH_ACCENTS)
+        """The marks that lie in no clear line and are not its accents."""
+        clear = self._others(unclear)
+        outside = self._marks & ~self._mask(clear, tall=_BODY)
+        # In close-set text, a word that was passed over lies where the accents of the next lines would.
+        letters = marks.at_least(outside, _LOWEST_LETTER * _height(clear))
+        return np.maximum(letters, self._marks & ~self._mask(clear, tall=_WITH_ACCENTS))
 
     def _small_print(self) -> list[Line]:
         return [line for line in self._found if self._is_low(line) and line.is_distinct and line.span >= _SHORT_SPAN]

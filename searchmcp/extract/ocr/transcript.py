@@ -66,7 +66,8 @@ class Transcript:
     def gap(self, text: str) -> str:
         """`text` is what will be stored."""
         if not self._is_incomplete():
-            return numbers.gap(text)
+            # A short line that is not stored at all may still have been a number.
+            return numbers.gap(text + "".join(attempt.text for line, attempt in self.read_lines() if line.is_distinct))
         if self._failure:
             return f"OCR failed ({self._failure})"
         # Tesseract names some script for any smudge, so it is believed only about a good stretch of text.

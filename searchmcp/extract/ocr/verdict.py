@@ -38,7 +38,7 @@ def legible(read: ReadLines) -> list[tuple[Line, str]]:
 
 
 def _is_speck(line: Line, attempt: Attempt, usual_height: float) -> bool:
-    """Specks, rules and the marks above a line of Thai, pass for a few letters or digits."""
+    """Specks, rules and the marks above a line of Thai pass for a few letters or digits."""
     if len(attempt.text) <= 2:
         return line.height <= usual_height / 2
     return not line.is_distinct and (line.height <= usual_height / 4 or not attempt.has_words)
