@@ -22,8 +22,8 @@ _SHORT_SPAN = 3
 _RULE_FLATNESS = 2.5
 # How many times taller a line is with the marks above and below it, which in Thai stand two deep.
 _WITH_ACCENTS = 1.6
-# As shares of a line's height: the part that its letters fill, and how high one of them is at least.
-_BODY, _LOWEST_LETTER = 0.9, 0.3
+# As shares of a line's height: the part that its letters fill, the lowest letter, and the highest line of accents.
+_BODY, _LOWEST_LETTER, _HIGHEST_ACCENT = 0.9, 0.3, 0.75
 _SPOT_PIXELS = 224
 # What is taken in around leftover marks, in the pixels of their mask.
 _SURROUNDINGS = np.ones((21, 41), np.uint8)
@@ -91,8 +91,11 @@ class Survey:
 
     def _accents(self) -> list[Line]:
         """Marks over or under a line that were taken for a short line of their own."""
-        around = self._mask([line for line in self._found if line.span >= 2 * _SHORT_SPAN], tall=_WITH_ACCENTS)
-        return [line for line in self._found if line.span < _SHORT_SPAN and _share_in(around, line) > 0.6]
+        long = [line for line in self._found if line.span >= 2 * _SHORT_SPAN]
+        around, highest = self._mask(long, tall=_WITH_ACCENTS), _HIGHEST_ACCENT * _height(long)
+        # A short word between two close-set lines lies in the same place, but is as high as they are.
+        low = [line for line in self._found if line.span < _SHORT_SPAN and line.height < highest]
+        return [line for line in low if _share_in(around, line) > 0.6]
 
     def _is_low(self, line: Line) -> bool:
         return line.height * self._zoom < _LOWEST_LINE
