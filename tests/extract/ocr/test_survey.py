@@ -1,7 +1,8 @@
 import pytest
 
-cv2 = pytest.importorskip("cv2")
+pytest.importorskip("cv2")
 
+import cv2
 import numpy as np
 
 from searchmcp.extract.ocr import detector
