@@ -109,7 +109,7 @@ def collect_orphans(transactions: Transactions) -> None:
 
 
 def _repack(transactions: Transactions) -> None:
-    """Move every segment to the table's end, and pack what is derived. VACUUM would shut readers out for the whole rewrite."""
+    """Move every segment to the table's end, and pack the other rows. VACUUM would shut readers out all along."""
     database = transactions.database
     last, columns = database.value("SELECT max(id) FROM segments"), ", ".join(("part_id", *Segment._fields))
     old = "FROM segments WHERE part_id IN carray(?) AND id <= ?"
