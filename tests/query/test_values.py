@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from searchmcp.errors import QueryError
-from searchmcp.store import analysis, inventory
+from searchmcp.store import analysis, census
 from tests.library import Library
 
 
@@ -180,7 +180,7 @@ def test_values_in_names(library):
 
 def test_text_that_is_not_yet_analysed_gives_no_false_match(library, monkeypatch):
     library.index({"a.txt": "McKay owes $1,000", "b.txt": "Mckay owes $1,000,000", "c.csv": "a,b\nx,late\nfee,y\n"})
-    monkeypatch.setattr(inventory, "unanalysed", lambda snapshot: frozenset({1, 2, 3}))
+    monkeypatch.setattr(census, "unanalysed", lambda snapshot: frozenset({1, 2, 3}))
     assert library.found("$1000") == library.found('"owes 1,000"') == ["a.txt"]
     assert library.found("McKay", case_sensitive=True) == ["a.txt"]
     assert (library.found('"late fee"'), library.found('"x late"')) == ([], ["c.csv"])
