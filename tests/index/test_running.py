@@ -202,6 +202,14 @@ def test_a_search_never_swaps_the_index_for_another_folder(watched, tmp_path):
         assert mistaken.update() == (1, 0, 1)
 
 
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        # It ended between the two questions.
+        return False
+
+
 @pytest.mark.parametrize("ending", ["kill", "terminate", "close stdin", "cancel"])
 def test_a_job_replies_early_and_goes_on_after_its_server_ends(library, serve, faults, ending):
     library.write(GATED_FILES)
@@ -220,7 +228,7 @@ def test_a_job_replies_early_and_goes_on_after_its_server_ends(library, serve, f
     else:
         {"kill": client.process.kill, "terminate": client.process.terminate}.get(ending, client.process.stdin.close)()
         client.process.wait(20)
-    eventually(lambda: not any(w.is_running() and w.status() != psutil.STATUS_ZOMBIE for w in workers))
+    eventually(lambda: not any(map(is_alive, workers)))
     faults.clear("gate")
     successor = serve()
     eventually(lambda: successor.search("fee")["documentsFound"] == 60)
