@@ -128,9 +128,9 @@ def _decode(runs: Sequence[bytes]) -> tuple[Integers, Integers]:
     ends = starts + (sizes >> 1)
     firsts, sums = np.searchsorted(entries, bounds), np.cumsum(steps)
     documents = sums - np.repeat((sums - steps)[firsts[:-1]], np.diff(firsts))
-    # Most positions are one byte, so it is quicker to count the other bytes.
-    others = np.flatnonzero(~_ends_of_positions(data))
-    return documents, ends - starts - (others.searchsorted(ends) - others.searchsorted(starts))
+    so_far = _ends_of_positions(data).astype(np.int32)
+    np.cumsum(so_far, out=so_far)
+    return documents, (so_far[ends - 1] - so_far[starts - 1]).astype(np.int64)
 
 
 def _entry_offsets(data: Bytes, at: Integers, ends: Integers) -> Integers:
