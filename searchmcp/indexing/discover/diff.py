@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from searchmcp.indexing.discover.walk import Notes
 from searchmcp.model import Seen, Status
@@ -51,15 +52,14 @@ def compare(
     changes = Changes()
     unseen = recorded.stamps.copy()
     special = recorded.offline | recorded.failed if retry_failed else recorded.offline
-    for some in files:
-        for seen in some:
-            if unseen.pop(seen[0], None) != seen[2]:
+    for seen in chain.from_iterable(files):
+        if unseen.pop(seen[0], None) != seen[2]:
+            changes.to_read.append(seen)
+        elif seen[0] in special:
+            if seen[0] in recorded.offline:
+                changes.back_online.append(seen[0])
+            else:
                 changes.to_read.append(seen)
-            elif seen[0] in special:
-                if seen[0] in recorded.offline:
-                    changes.back_online.append(seen[0])
-                else:
-                    changes.to_read.append(seen)
     for path, (status, reason) in notes.passed_over.items():
         # A file that is out of sight for now keeps its text, as those in such a folder do.
         if path in notes.unreachable and recorded.stamps.get(path, _stamp(reason)) != _stamp(reason):

@@ -11,8 +11,7 @@ from searchmcp.text.capitals import shape_of
 from searchmcp.text.tokens import count_between
 from searchmcp.text.values.conventions import Conventions
 from searchmcp.text.values.lexicon import SIGNS
-from searchmcp.text.values.model import NUMBER
-from searchmcp.text.values.scan import PLAIN, Fields, scan
+from searchmcp.text.values.scan import PLAIN, Fields, plain_number, scan
 
 # No value runs across both of these.
 _APART = "\t\n"
@@ -46,8 +45,9 @@ def _read(cells: list[str], conventions: Conventions) -> tuple[dict[str, int], l
     lengths, values, others = {}, list[tuple[str, Fields]](), []
     for cell, plain in zip(cells, map(PLAIN.fullmatch, cells), strict=True):
         if plain:
-            tokens = lengths[cell] = 1 if plain[1] else 2
-            values.append((cell, (NUMBER, int(cell) if plain[1] else float(cell), 0, tokens, None, None, 1, None)))
+            number = plain_number(plain, 0)
+            lengths[cell] = number[3]
+            values.append((cell, number))
         else:
             others.append(cell)
     joined = _APART.join([*others, ""])
@@ -56,8 +56,8 @@ def _read(cells: list[str], conventions: Conventions) -> tuple[dict[str, int], l
     lengths.update(zip(others, counts, strict=True))
     starts = list(accumulate(counts, initial=0))
     for kind, value, position, *rest in scan(joined, shape, 0, True, conventions):
-        number = bisect_right(starts, position) - 1
-        values.append((others[number], (kind, value, position - starts[number], *rest)))
+        at = bisect_right(starts, position) - 1
+        values.append((others[at], (kind, value, position - starts[at], *rest)))
     return lengths, values
 
 

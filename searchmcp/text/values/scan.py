@@ -50,6 +50,12 @@ def scan(text: str, shape: bytes, position: int, is_rows: bool, conventions: Con
     return _Scanner(text, shape, is_rows, conventions).run(position - 1) if b"0" in shape else []
 
 
+def plain_number(plain: re.Match[str], position: int) -> Fields:
+    """The value of what `PLAIN` matched. A decimal one is two tokens."""
+    value, tokens = (int(plain[0]), 1) if plain[1] else (float(plain[0]), 2)
+    return NUMBER, value, position, tokens, None, None, 1, None
+
+
 class _Scanner:
     def __init__(self, text: str, shape: bytes, is_rows: bool, conventions: Conventions) -> None:
         self._text = text
@@ -78,10 +84,8 @@ class _Scanner:
             is_apart = plain and (opener in _APART or (opener == "(" and plain[1] and not is_rows))
             if not (plain and is_apart) or self._previous(start) in telling_before:
                 done = self._read(figure, position, done)
-            elif plain[1]:
-                values.append((NUMBER, int(written), position, 1, None, None, 1, None))
             else:
-                values.append((NUMBER, float(written), position, 2, None, None, 1, None))
+                values.append(plain_number(plain, position))
         return values
 
     def _read(self, figure: re.Match[str], position: int, done: int) -> int:
